@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+READY := $(VENV)/.ready
+LOCK := $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
+	--custom-compile-command "make lock" --all-extras pyproject.toml
+
+.PHONY: serve test lint lock
+
+serve: $(READY)
+	@exec $(BIN)/foldwise serve $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: | $(UV)
+	$(LOCK) -o requirements.txt
+	$(LOCK) --group dev --constraints requirements.txt -o requirements-dev.txt
+
+$(READY): requirements-dev.txt pyproject.toml | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) $(VENV)
+	$(UV) pip install --quiet --python $(VENV) --compile-bytecode --require-hashes -r requirements-dev.txt
+	$(UV) pip install --quiet --python $(VENV) --no-deps --editable .
+	touch $@
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

@@ -1,0 +1,1 @@
+"""The types of every request, answer and error. Imports nothing heavy."""

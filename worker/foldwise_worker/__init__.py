@@ -1,0 +1,1 @@
+"""The worker: evaluates the units of queued jobs."""
