@@ -1,0 +1,62 @@
+"""Columns that stay text, and the ways in which their values may mislead."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise.tables.column import Column, sorted_dictionary
+from foldwise.tables.flaws import Flaw, excerpt
+from foldwise.tables.words import Words, among, mask, normalized
+
+# Not `+`, `-` or `#`, which tell grades, blood groups and programming languages apart.
+_TRAILING_PUNCTUATION = ".,;:!?\u3002\u3001 "
+_LOOKS_MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA>", "\\N")
+
+
+def text_column(words: Words, flaw: Flaw | None = None) -> Column:
+    values = sorted_dictionary(words.distinct, words.indices)
+    flaws = (flaw, _ambiguous_missing(words), _similar_values(words, values.dictionary))
+    return Column(
+        name=words.hints.name,
+        type="text",
+        values=values,
+        distinct=len(values.dictionary),
+        spelling=words.hints.spelling,
+        flaws=tuple(filter(None, flaws)),
+    )
+
+
+def _ambiguous_missing(words: Words) -> Flaw | None:
+    if words.hints.spelling.missing_values is not None:
+        return None
+    if not (doubtful := among(words.distinct, _LOOKS_MISSING)).any():
+        return None
+    remedy = (
+        f"Upload with `missing_values={words.first(doubtful)}` if it is missing, "
+        "or with an empty `missing_values=` if it is real."
+    )
+    reason = "which could be a missing value or a real one"
+    return words.flaw("ambiguous_missing", doubtful, reason, remedy)
+
+
+def _similar_values(words: Words, levels: pa.Array) -> Flaw | None:
+    if words.hints.keep_distinct:
+        return None
+    folded = _folded(levels)
+    if folded.equals(levels) or len(folded.unique()) == len(levels):
+        return None
+    keys = folded.dictionary_encode().indices.to_numpy()
+    alike = levels.filter(keys == np.bincount(keys).argmax()).to_pylist()
+    usual = words.first(among(words.distinct, alike))
+    others = among(words.distinct, [level for level in alike if level != usual])
+    reason = f"which differs from `{excerpt(usual)}` only in case, width or final punctuation"
+    remedy = (
+        "Spell them alike or, if they really differ, upload with the column in `keep_distinct`."
+    )
+    return words.flaw("similar_values", others, reason, remedy)
+
+
+def _folded(text: pa.Array) -> pa.Array:
+    lowered = pc.utf8_lower(normalized(text, "NFKC"))
+    trimmed = pc.utf8_rtrim(lowered, _TRAILING_PUNCTUATION)
+    return pc.if_else(mask(pc.binary_length(trimmed).cast(pa.bool_())), trimmed, lowered)
