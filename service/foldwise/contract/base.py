@@ -13,7 +13,8 @@ class _KeywordOnly(StructMeta):
     """Subclasses of a struct inherit `frozen`, but not `kw_only`."""
 
     def __new__(cls, *definition: Any, **options: Any) -> Any:
-        return super().__new__(cls, *definition, **options | {"kw_only": True})
+        options["kw_only"] = True
+        return super().__new__(cls, *definition, **options)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))

@@ -15,6 +15,8 @@ class Limits(Record):
     max_body_bytes: int = 64 * MIB
     max_ensemble_depth: int = 4
     max_folds: int = 10_000
+    max_classes: int = 1_000
+    max_plan_cells: int = 2_000_000_000
     max_fits: int = 100_000
     max_dense_cells: int = 250_000_000
     max_job_seconds: int = 6 * 3600

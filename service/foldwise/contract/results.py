@@ -34,12 +34,13 @@ class Aggregate(Record):
 
 
 class FoldResult(Record):
-    """The scores of one fold on its test rows."""
+    """The scores of one fold. A `duplicate` belongs to a repeat that equals an earlier one."""
 
     fold: int
     metrics: Scores
     split: Split
     fit_seconds: float
+    duplicate: bool = False
 
 
 class Trial(Record):
