@@ -1,0 +1,125 @@
+"""Out-of-fold predictions that were made elsewhere, in the columns of our own export."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.contract.problems import Refusal, listing
+from foldwise.jobs.spec import Target
+from foldwise.jobs.target import class_positions, read_truth
+from foldwise.planning import SplitPlan
+from foldwise.scoring.predictions import Floats, Output, Predictions
+from foldwise.tables import Table
+
+POINTER = "/predictions_dataset_id"
+# Probabilities are often rounded to a few digits when saved.
+SUM_TOLERANCE = 0.01
+
+
+def read_predictions(
+    given: Table, table: Table, plan: SplitPlan, target: Target
+) -> list[Predictions]:
+    """Give each fold's predictions in the order of its test rows, if they cover the plan."""
+    rows = _numbers(given, "row")
+    positions = _match(_numbers(given, "fold"), rows, plan)
+    if "actual" in given.names:
+        truth = read_truth(table, target, plan.rows).values[rows.astype(int)]
+        wrong = rows[~np.isclose(_targets(given, "actual", target), truth, rtol=1e-6, atol=0)]
+        if len(wrong):
+            raise _refusal(
+                f"`actual` differs from `{target.column}` for rows {listing(wrong.astype(int))}. "
+                "`row` must be the zero-based position in the dataset."
+            )
+    predictions = Predictions(
+        _targets(given, "prediction", target), _probabilities(given, target), _scores(given, target)
+    )
+    return [predictions.take(fold) for fold in positions]
+
+
+def given_outputs(folds: list[Predictions]) -> set[Output]:
+    possible: tuple[Output, ...] = ("predictions", "ranking", "probabilities")
+    return {output for output in possible if folds[0].has(output)}
+
+
+def _refusal(detail: str) -> Refusal:
+    return Refusal("predictions_mismatch", detail, POINTER)
+
+
+def _match(folds: Floats, rows: Floats, plan: SplitPlan) -> list[NDArray[np.intp]]:
+    """Find the line of the file for each test row of each fold."""
+    by_fold = np.lexsort((rows, folds))
+    starts = np.searchsorted(folds[by_fold], np.arange(1, len(plan.folds) + 2))
+    if strays := sorted(set(np.unique(folds)) - set(range(1, len(plan.folds) + 1))):
+        raise _refusal(
+            f"The plan has folds 1 to {len(plan.folds)}, but `fold` holds {strays[0]:g}."
+        )
+    positions = []
+    for index, (_, test) in enumerate(plan.folds):
+        lines = by_fold[starts[index] : starts[index + 1]]
+        if not np.array_equal(rows[lines], np.sort(test)):
+            raise _refusal(
+                f"Predictions must cover each fold's test rows once, but fold {index + 1} "
+                f"{_difference(rows[lines], test)}. Make them on this plan's folds."
+            )
+        positions.append(lines[np.searchsorted(rows[lines], test)])
+    return positions
+
+
+def _difference(given: Floats, test: NDArray[np.integer]) -> str:
+    for finding, rows in (
+        ("lacks", np.setdiff1d(test, given)),
+        ("does not test", np.setdiff1d(given, test)),
+        ("repeats", given[1:][given[1:] == given[:-1]]),
+    ):
+        if len(rows):
+            return f"{finding} rows {listing(f'{row:.15g}' for row in rows)}"
+    raise AssertionError("the rows are the same")
+
+
+def _numbers(given: Table, name: str, may_be_missing: bool = False) -> Floats:
+    column = given.column(name, "feature", POINTER)
+    if not column.is_numeric:
+        raise _refusal(f"`{name}` of the predictions must hold numbers, but is {column.type}.")
+    if column.missing and not may_be_missing:
+        raise _refusal(f"`{name}` of the predictions has {column.missing:,} missing values.")
+    return column.numbers()
+
+
+def _targets(given: Table, name: str, target: Target) -> NDArray[np.number]:
+    if target.task == "regression":
+        return _numbers(given, name)
+    column = given.column(name, "feature", POINTER)
+    if column.missing:
+        raise _refusal(f"`{name}` of the predictions has {column.missing:,} missing values.")
+    return class_positions(column, target, POINTER)
+
+
+def _probabilities(given: Table, target: Target) -> Floats | None:
+    present = {name for name in given.names if name.casefold().startswith("probability")}
+    if not (present and target.classes):
+        return None
+    names = [f"probability_{label}" for label in target.class_names]
+    if target.positive is not None and len(present) == 1:
+        (name,) = present
+        is_first = given.resolve(name, POINTER).casefold() == names[0].casefold()
+        one = _numbers(given, names[0] if is_first else names[1])
+        probabilities = np.column_stack([one, 1 - one] if is_first else [1 - one, one])
+    else:
+        probabilities = np.column_stack([_numbers(given, name) for name in names])
+    wrong = (probabilities < 0).any(axis=1) | (abs(probabilities.sum(axis=1) - 1) > SUM_TOLERANCE)
+    if wrong.any():
+        raise _refusal(
+            "Probabilities must lie between 0 and 1 and add up to 1, but one line has "
+            f"{listing(probabilities[wrong][0])}. Send other numbers as `score`."
+        )
+    return probabilities
+
+
+def _scores(given: Table, target: Target) -> Floats | None:
+    if target.positive is not None and "score" in given.names:
+        score = _numbers(given, "score")
+        return np.column_stack([-score, score] if target.positive else [score, -score])
+    names = [f"score_{label}" for label in target.class_names]
+    if not set(names) & set(given.names):
+        return None
+    scores = np.column_stack([_numbers(given, name, may_be_missing=True) for name in names])
+    return np.where(np.isnan(scores), -np.inf, scores)

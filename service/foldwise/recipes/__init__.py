@@ -1,0 +1,1 @@
+"""Names and parameters to scikit-learn objects. Pure."""

@@ -1,0 +1,204 @@
+"""The table of preprocessing steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import comb
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import decomposition, feature_selection, impute, preprocessing
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+
+from foldwise.contract.problems import look_up
+from foldwise.contract.recipes import Params, Step
+from foldwise.recipes.context import Context
+from foldwise.recipes.params import effective, fold_count, instantiate, signature_defaults
+
+Widths = NDArray[np.integer]
+
+SCORE_FUNCTIONS: dict[str, dict[str, Any]] = {
+    "classification": {
+        "f_classif": feature_selection.f_classif,
+        "chi2": feature_selection.chi2,
+        "mutual_info_classif": feature_selection.mutual_info_classif,
+    },
+    "regression": {
+        "f_regression": feature_selection.f_regression,
+        "mutual_info_regression": feature_selection.mutual_info_regression,
+    },
+}
+
+
+def _one_each(fitted: Any) -> Widths:
+    return np.ones(fitted.n_features_in_, int)
+
+
+def _selected(fitted: Any) -> Widths:
+    return np.asarray(fitted.get_support(), int)
+
+
+def _imputed(fitted: Any) -> Widths:
+    # A column that is empty in the training rows has NaN for its statistic, and is dropped.
+    return np.asarray(fitted.statistics_ == fitted.statistics_, int)
+
+
+def _one_hot(fitted: Any) -> Widths:
+    widths = np.array([len(categories) for categories in fitted.categories_])
+    for column, rare in enumerate(getattr(fitted, "infrequent_categories_", ())):
+        widths[column] -= 0 if rare is None else len(rare) - 1
+    if fitted.drop_idx_ is not None:
+        widths -= [dropped is not None for dropped in fitted.drop_idx_]
+    return widths
+
+
+def _target_encoded(fitted: Any) -> Widths:
+    return _one_each(fitted) * (len(fitted.classes_) if fitted.target_type_ == "multiclass" else 1)
+
+
+def _at_most(parameter: str, default: int | None) -> Callable[[Params, float], float]:
+    def width(params: Params, inputs: float) -> float:
+        most = params.get(parameter, default)
+        return min(most, inputs) if isinstance(most, int) else inputs
+
+    return width
+
+
+def _polynomial_width(params: Params, inputs: float) -> float:
+    degree, columns = params.get("degree", 2), round(inputs)
+    degree = min(max(degree) if isinstance(degree, list) else degree, 20)
+    if params.get("interaction_only"):
+        return sum(comb(columns, each) for each in range(degree + 1))
+    return comb(columns + degree, degree)
+
+
+@dataclass(frozen=True)
+class StepKind:
+    estimator: type
+    # `numbers` refuses text; `matrix` has it one-hot encoded first; `categories` also takes
+    # numbers that are named; `documents` is fitted to each text column alone.
+    takes: Literal["numbers", "matrix", "categories", "documents", "imputable"] = "numbers"
+    # How many outputs each input column gave, once fitted. None if the outputs mix the inputs.
+    widths: Callable[[Any], Widths] | None = _one_each
+    # The expected number of outputs, from the number of inputs (for encoders, of values or words).
+    expected_width: Callable[[Params, float], float] = lambda _, inputs: inputs
+    # Its output is mostly zeros, a column for each value or word.
+    spreads: bool = False
+    fills_gaps: bool = False
+    defaults: Callable[[Context], Params] = lambda _: {}
+
+    @property
+    def parameters(self) -> Params:
+        return signature_defaults(self.estimator)
+
+
+def _seed(context: Context) -> Params:
+    return {"random_state": context.seed}
+
+
+def _target_encoder_defaults(context: Context) -> Params:
+    # scikit-learn would take a regression target of whole numbers for classes.
+    return _seed(context) | {
+        "target_type": "continuous" if context.task == "regression" else "auto"
+    }
+
+
+STEPS: dict[str, StepKind] = {
+    "simple_imputer": StepKind(impute.SimpleImputer, "imputable", _imputed, fills_gaps=True),
+    "standard_scaler": StepKind(preprocessing.StandardScaler),
+    "min_max_scaler": StepKind(preprocessing.MinMaxScaler),
+    "robust_scaler": StepKind(preprocessing.RobustScaler),
+    "power_transformer": StepKind(preprocessing.PowerTransformer),
+    "quantile_transformer": StepKind(preprocessing.QuantileTransformer, defaults=_seed),
+    "one_hot_encoder": StepKind(
+        preprocessing.OneHotEncoder,
+        "categories",
+        _one_hot,
+        _at_most("max_categories", None),
+        spreads=True,
+        fills_gaps=True,
+        defaults=lambda _: {"handle_unknown": "ignore"},
+    ),
+    "ordinal_encoder": StepKind(
+        preprocessing.OrdinalEncoder,
+        "categories",
+        defaults=lambda _: {"handle_unknown": "use_encoded_value", "unknown_value": -1},
+    ),
+    "target_encoder": StepKind(
+        preprocessing.TargetEncoder,
+        "categories",
+        _target_encoded,
+        fills_gaps=True,
+        defaults=_target_encoder_defaults,
+    ),
+    "tfidf_vectorizer": StepKind(
+        TfidfVectorizer,
+        "documents",
+        None,
+        _at_most("max_features", None),
+        spreads=True,
+        fills_gaps=True,
+    ),
+    "polynomial_features": StepKind(
+        preprocessing.PolynomialFeatures, "matrix", None, _polynomial_width
+    ),
+    "pca": StepKind(
+        decomposition.PCA, "matrix", None, _at_most("n_components", None), defaults=_seed
+    ),
+    "select_k_best": StepKind(
+        feature_selection.SelectKBest,
+        "matrix",
+        _selected,
+        _at_most("k", 10),
+        defaults=lambda context: {"score_func": next(iter(SCORE_FUNCTIONS[context.task]))},
+    ),
+    "variance_threshold": StepKind(feature_selection.VarianceThreshold, "matrix", _selected),
+}
+
+
+def kind_of_step(step: Step, pointer: str) -> StepKind:
+    return look_up("step", step.type, STEPS, f"{pointer}/type")
+
+
+def step_params(step: Step, context: Context, pointer: str) -> Params:
+    """The parameters that the step really gets, still as JSON."""
+    kind = kind_of_step(step, pointer)
+    defaults = kind.defaults(context)
+    params = effective(step.params, defaults, kind.parameters, f"{pointer}/params")
+    if "random_state" in defaults and params["random_state"] is None:
+        params["random_state"] = context.seed
+    if params.get("handle_unknown") == "error" and "unknown_value" not in step.params:
+        params.pop("unknown_value", None)
+    return params
+
+
+def build_step(step: Step, context: Context, pointer: str = "") -> Any:
+    """Make a fresh transformer. Bad names and values are refused."""
+    kind, params = kind_of_step(step, pointer), step_params(step, context, pointer)
+    at = f"{pointer}/params"
+    if "score_func" in params:
+        name, choices = str(params["score_func"]), SCORE_FUNCTIONS[context.task]
+        function = look_up("score_func", name, choices, f"{at}/score_func")
+        random = name.startswith("mutual_info")
+        params["score_func"] = partial(function, random_state=context.seed) if random else function
+    if "cv" in kind.parameters:
+        instantiate(kind.estimator, params, at)  # checks the two that go into the splitter
+        shuffle, seed = params.pop("shuffle", True), params.pop("random_state")
+        params["cv"] = context.splitter(fold_count(params, at), shuffle, seed)
+    transformer = instantiate(kind.estimator, params, at)
+    if kind.takes == "documents":
+        return make_pipeline(preprocessing.FunctionTransformer(np.ravel), transformer)
+    return transformer
+
+
+def reads_words(step: Step) -> bool:
+    """Whether the step needs text as written. All others give the same on its sorted codes."""
+    params = step.params
+    return (
+        STEPS[step.type].takes == "documents"
+        or params.get("strategy") == "constant"
+        or "missing_values" in params
+        or any(isinstance(params.get(name), list) for name in ("categories", "drop"))
+    )

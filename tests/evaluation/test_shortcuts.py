@@ -1,0 +1,109 @@
+"""Candidates that share one fit score as separate fits do."""
+
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+
+from foldwise.recipes.models import MODELS
+from foldwise_worker.evaluation import search
+from foldwise_worker.evaluation.fitting import Training
+from foldwise_worker.evaluation.shortcuts import SHORTCUTS
+from tests.evaluation.oracle import SCORERS, by_column
+from tests.evaluation.running import evaluate_here
+from tests.evaluation.samples import FEATURES, mixed
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+LENGTHS = {"n_estimators": [6, 1, 3], "max_depth": [2, 4]}
+SPACES = {
+    "ridge": {"alpha": [0.01, 30, 1], "fit_intercept": [True, False]},
+    "random_forest": LENGTHS,
+    "extra_trees": LENGTHS,
+    "gradient_boosting": {"n_estimators": [6, 1, 3], "subsample": [0.6, 1.0]},
+    "hist_gradient_boosting": {"max_iter": [40, 1, 5], "early_stopping": [True, False]},
+    "k_neighbors": {"n_neighbors": [8, 1, 4], "weights": ["uniform", "distance"]},
+}
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    made, fit = [], Training.fit
+    monkeypatch.setattr(Training, "fit", lambda *given: made.append(given) or fit(*given))
+    return made
+
+
+def assert_equals_grid_search(frame, name, metric, space):
+    target = "price" if metric == "mse" else "size"
+    result, plan = evaluate_here(
+        frame,
+        target_column=target,
+        feature_columns=FEATURES,
+        cv_config={"n_folds": 2},
+        model={"type": name},
+        tuning={"search_space": space, "metric": metric},
+        refit=False,
+    )
+    model = MODELS[name].estimator()
+    if "random_state" in model.get_params():
+        model.set_params(random_state=42)
+    grid = GridSearchCV(
+        Pipeline([("columns", by_column()), ("model", model)]),
+        {f"model__{key}": values for key, values in space.items()},
+        scoring=SCORERS.get(metric, metric),
+        cv=list(plan.folds),
+        refit=False,
+    ).fit(frame, frame[target])
+    ours = [trial["score"] for trial in result["tuning"]["trials"]]
+    assert ours == pytest.approx(grid.cv_results_["mean_test_score"], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "metric"),
+    [
+        (name, metric)
+        for name in SHORTCUTS
+        for metric in (["mse"] if MODELS[name].task == "regression" else ["log_loss", "accuracy"])
+    ],
+)
+def test_a_shortcut_equals_grid_search_with_fewer_fits(fits, name, metric):
+    assert_equals_grid_search(mixed(gaps=False), name, metric, SPACES[name.rpartition("_")[0]])
+    assert len(fits) == 2 * 2 + 2  # two families on two folds, then the winner's folds
+
+
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_neighbours_that_are_tied_or_identical_are_counted_as_in_scikit_learn(decimals):
+    frame = mixed(gaps=False).round({"amount": decimals, "age": decimals})
+    frame.loc[:20, FEATURES] = frame.loc[100:120, FEATURES].to_numpy()
+    assert_equals_grid_search(frame, "k_neighbors_classifier", "log_loss", SPACES["k_neighbors"])
+
+
+@pytest.mark.parametrize("space", [{"alpha": [0, 1]}, {"alpha": [1, 2], "solver": ["sag"]}])
+def test_ridge_fits_apart_where_sharing_would_change_it(fits, space):
+    assert_equals_grid_search(mixed(), "ridge_regression", "mse", space)
+    assert len(fits) == 2 * 2 + 2
+
+
+def test_a_search_too_large_to_keep_its_predictions_chooses_the_same(monkeypatch):
+    def chosen():
+        result, _ = evaluate_here(
+            mixed(),
+            target_column="late",
+            feature_columns=FEATURES,
+            cv_config={"cv_type": "nested_cv", "n_folds": 2},
+            model={"type": "logistic_regression"},
+            tuning={"search_space": {"C": list(np.geomspace(0.01, 9, 3).tolist())}, "timeout": 600},
+            tune_threshold=True,
+        )
+        return result["nested_cv"]
+
+    roomy = chosen()
+    monkeypatch.setattr(search, "ROOM", 0)
+    assert chosen() == roomy
+
+
+@pytest.mark.parametrize("name", ["random_forest_regressor", "hist_gradient_boosting_regressor"])
+def test_spare_cores_change_no_score(name):
+    job = {"target_column": "price", "feature_columns": FEATURES, "cv_config": {"n_folds": 2}}
+    one, two = (evaluate_here(mixed(), n, model={"type": name}, **job)[0] for n in (1, 2))
+    assert one["aggregated_metrics"] == two["aggregated_metrics"]
