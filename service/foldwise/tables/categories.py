@@ -15,7 +15,7 @@ _LOOKS_MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA
 
 def text_column(words: Words, flaw: Flaw | None = None) -> Column:
     values = sorted_dictionary(words.distinct, words.indices)
-    flaws = (flaw, _ambiguous_missing(words), _similar_values(words, values.dictionary))
+    flaws = (flaw, _ambiguous_missing(words), _similar_values(words, values))
     return Column(
         name=words.hints.name,
         type="text",
@@ -39,16 +39,18 @@ def _ambiguous_missing(words: Words) -> Flaw | None:
     return words.flaw("ambiguous_missing", doubtful, reason, remedy)
 
 
-def _similar_values(words: Words, levels: pa.Array) -> Flaw | None:
+def _similar_values(words: Words, values: pa.DictionaryArray) -> Flaw | None:
     if words.hints.keep_distinct:
         return None
+    levels = values.dictionary
     folded = _folded(levels)
     if folded.equals(levels) or len(folded.unique()) == len(levels):
         return None
     keys = folded.dictionary_encode().indices.to_numpy()
-    alike = levels.filter(keys == np.bincount(keys).argmax()).to_pylist()
-    usual = words.first(among(words.distinct, alike))
-    others = among(words.distinct, [level for level in alike if level != usual])
+    alike = np.flatnonzero(keys == np.bincount(keys).argmax())
+    uses = np.bincount(values.indices.drop_null().to_numpy())[alike]
+    usual, *rarer = levels.take(alike[np.argsort(-uses, kind="stable")]).to_pylist()
+    others = among(words.distinct, rarer)
     reason = f"which differs from `{excerpt(usual)}` only in case, width or final punctuation"
     remedy = (
         "Spell them alike or, if they really differ, upload with the column in `keep_distinct`."

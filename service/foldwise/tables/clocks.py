@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from foldwise.contract.problems import Refusal
@@ -22,11 +23,14 @@ _PERIOD = re.compile(
     rf"|(?:{_MONTH}[-/.]|q[1-4][- ]){_YEAR}|{_MONTH_NAME}[- ](?:{_YEAR}|\d\d)",
     re.IGNORECASE,
 )
+# Spreadsheets count days from 1900 and Unix counts seconds from 1970; only a name gives them away.
+_DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datetime|timestamp)(?:[\W_]|$)", re.IGNORECASE)
+_LOWEST_DATE_NUMBER = 20_000
 
 
 def find_clock(columns: Sequence[Column]) -> Column | None:
     """The first column of dates, even flawed ones; else the first that only looks like dates."""
-    dated = (c for c in columns if (c.is_temporal and c.distinct) or has_date_flaw(c))
+    dated = (c for c in columns if (c.is_temporal and c.distinct) or c.has_flaw(*DATE_FLAWS))
     return next(dated, None) or next(filter(_looks_like_dates, columns), None)
 
 
@@ -49,10 +53,6 @@ def read_clock(column: Column, named: bool, time_format: str | None, pointer: st
     raise Refusal("invalid_time_column", f"{finding}. {remedy}", pointer)
 
 
-def has_date_flaw(column: Column) -> bool:
-    return any(flaw.code in DATE_FLAWS for flaw in column.flaws)
-
-
 def _by_format(column: Column, time_format: str, pointer: str) -> Column:
     check_date_format(time_format, pointer)
     if not column.is_temporal:
@@ -70,6 +70,9 @@ def _by_format(column: Column, time_format: str, pointer: str) -> Column:
 
 
 def _looks_like_dates(column: Column) -> bool:
+    is_named_so = column.is_numeric and column.distinct and _DATE_NAME.search(column.name)
+    if is_named_so and pc.min(column.values).as_py() >= _LOWEST_DATE_NUMBER:
+        return True
     if column.type not in ("text", "integer"):
         return False
     rows = column.values.drop_null()

@@ -59,6 +59,9 @@ class Column:
     def is_zoned(self) -> bool:
         return self.type == "timestamp" and self.values.type.tz is not None
 
+    def has_flaw(self, *codes: str) -> bool:
+        return any(flaw.code in codes for flaw in self.flaws)
+
     def flaw_as(self, role: Role) -> Flaw | None:
         """What keeps the column from serving in this role, if anything."""
         return next((flaw for flaw in self.flaws if role in BLOCKED_ROLES[flaw.code]), None)

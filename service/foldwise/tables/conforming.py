@@ -9,10 +9,9 @@ import pyarrow.compute as pc
 
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, listing
-from foldwise.tables.clocks import has_date_flaw
 from foldwise.tables.column import Column
 from foldwise.tables.date_fields import DATE_LIKE
-from foldwise.tables.flaws import excerpt
+from foldwise.tables.flaws import DATE_FLAWS, excerpt
 from foldwise.tables.hints import Hints
 from foldwise.tables.inference import typed_column
 from foldwise.tables.numerals import NUMERAL
@@ -50,21 +49,23 @@ def _counterpart(table: Table, like: Table, name: str, pointer: str) -> Column:
 
 
 def _conformed(column: Column, model: Column, pointer: str) -> Column:
-    for flaw in column.flaws:
-        if flaw.code == "unsupported_values":
-            raise flaw.refusal(pointer)
-    if column.is_temporal and has_date_flaw(model):
+    if column.has_flaw("unsupported_values"):
+        raise column.flaws[0].refusal(pointer)
+    if column.is_temporal and model.has_flaw(*DATE_FLAWS):
         return column  # the training dates are text until `time_format` reads them
     given = [it.spelling.missing_values for it in (model, column)]
     missing = None if given == [None, None] else [word for words in given for word in words or ()]
     spelling = msgspec.structs.replace(model.spelling, missing_values=missing)
     if model.type == "text":
-        similar = any(flaw.code == "similar_values" for flaw in column.flaws)
+        similar = column.has_flaw("similar_values")
         text = column.values if column.type == "text" else _as_written(column, model, pointer)
         return typed_column(text, Hints(model.name, "text", spelling, keep_distinct=not similar))
     if column.type == "text" and _is_iso(column):
         spelling = msgspec.structs.replace(spelling, date_format=None)
-    result = typed_column(column.values, Hints(model.name, model.type, spelling))
+    # Whole numbers in training do not show whether `1.234` has a decimal point.
+    in_doubt = model.type == "integer" and column.has_flaw("ambiguous_numbers")
+    hints = Hints(model.name, model.type, spelling, point_may_group=in_doubt)
+    result = typed_column(column.values, hints)
     if flaw := result.flaw_as("feature"):
         detail = f"The training dataset's column `{model.name}` is of type {model.type}."
         raise Refusal(flaw.code, f"{detail} {flaw.message} {flaw.remedy}", pointer)

@@ -14,20 +14,21 @@ from foldwise.tables.words import Mask, mask
 
 Integers = NDArray[np.int64]
 
-_MONTHS = (
-    "january february march april may june july august september october november december"
-).split()  # noqa: SIM905
-_MONTH_NUMBERS = {name[:n]: i for i, name in enumerate(_MONTHS, 1) for n in (3, 4, len(name))}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, len(name))
+}
 _NAMED_VALUES = _MONTH_NUMBERS | {"-": -1, "+": 1, "am": 1, "pm": 2, "z": 1, "utc": 1, "gmt": 1}
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _TIME = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?)(?::(?P<minute>\d\d))"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?(?:[ \u202f]?(?P<half>am|pm))?"
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?"
+    "(?:[ \u202f]?(?P<half>am|pm))?"
     r" ?(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d)(?::?(?P<zone_minute>\d\d))?)?)?"
-).replace(r"\u202f", "\u202f")
+)
 # `first` and `then` are the day and the month, in an order that only the whole column can tell.
 _LAYOUTS = [
     f"(?i)^{_WEEKDAY}{date}{_TIME}$"

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,6 +35,8 @@ def typed_column(cells: pa.Array | pa.ChunkedArray, hints: Hints) -> Column:
         return _unsupported(cells, hints)
     if values.null_count == len(values):
         return _empty(len(values), hints)
+    if pa.types.is_decimal(cells.type):  # Arrow has just written these, with a point
+        hints = replace(hints, spelling=msgspec.structs.replace(hints.spelling, decimal=None))
     if is_text(values.type):
         return _from_text(values, hints)
     if hints.type is None or _family(hints.type) == _family(_type_of(values)):

@@ -1,61 +1,132 @@
-"""Read an uploaded file into a typed table."""
+"""From an upload to a typed table: read the cells, name the columns, then type each one."""
 
-from dataclasses import dataclass
+import csv
+import zipfile
+import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+import numpy as np
 import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet
+from python_calamine import CalamineError
 
 from foldwise.contract.checks import Check
-from foldwise.contract.datasets import ColumnInfo, Dataset, ReadOptions
+from foldwise.contract.datasets import ColumnInfo, Dataset, Format, ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
+from foldwise.tables.column import Column
+from foldwise.tables.columnar import read_arrow, read_parquet
+from foldwise.tables.content import Content, format_of, undecodable
+from foldwise.tables.delimited import read_delimited
+from foldwise.tables.flaws import excerpt
+from foldwise.tables.grid import Grid, enforce_shape
+from foldwise.tables.hints import Hints
+from foldwise.tables.inference import typed_column
+from foldwise.tables.naming import with_tidy_names
+from foldwise.tables.odd_rows import refuse_odd_rows
+from foldwise.tables.options import SHEETS, check_options, column_hints
+from foldwise.tables.records import read_json, records_grid
 from foldwise.tables.table import Table
+from foldwise.tables.workbook import read_workbook
+
+_READERS: dict[Format, Callable[[Content, ReadOptions], Grid]] = {
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "parquet": read_parquet,
+    "arrow": read_arrow,
+    "json": read_json,
+    "jsonl": read_json,
+    "xlsx": read_workbook,
+}
+# How the libraries behind the readers report a damaged file.
+_DAMAGE = (
+    pa.ArrowException,
+    CalamineError,
+    csv.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+_ROWS_WORTH_THREADS = 20_000
 
 
 @dataclass(frozen=True)
 class Reading:
+    """`read_as` is the options with what the file showed filled in. It reads the same table."""
+
     table: Table
     read_as: ReadOptions
     checks: list[Check]
 
 
 def read_table(source: pa.NativeFile, options: ReadOptions, limits: Limits) -> Reading:
-    """Read a seekable source."""
-    format = options.format or ("parquet" if source.read(4) == b"PAR1" else "csv")
-    source.seek(0)
-    try:
-        if format == "parquet":
-            cells = pyarrow.parquet.read_table(source)
-        else:
-            as_text = pyarrow.csv.ConvertOptions(
-                default_column_type=pa.string(), null_values=[""], strings_can_be_null=True
-            )
-            cells = pyarrow.csv.read_csv(source, convert_options=as_text)
-    except pa.ArrowInvalid as error:
-        raise Refusal("unreadable_file", f"The file cannot be read as {format}: {error}") from error
-    limits.enforce("max_rows", len(cells), f"The file has {len(cells):,} rows")
-    table = Table.from_arrow(cells)
-    checks = [flaw.check() for column in table.columns for flaw in column.flaws]
-    return Reading(table, ReadOptions(format=format), checks)
+    """Read a seekable source. A flaw in one column is reported, but does not refuse the file."""
+    grid = _read_grid(Content(source, options.encoding, limits), options)
+    if options.skip_rows:
+        grid = grid.without(np.isin(grid.file_rows(), options.skip_rows))
+    enforce_shape(limits, grid.rows, 0)
+    if not grid.rows or not (grid := with_tidy_names(grid)).columns:
+        raise Refusal("empty_file", "The file has no rows of data. Send at least one.")
+    table = Table(_typed_columns(grid), grid.rows)
+    if grid.read_as.format in SHEETS:
+        refuse_odd_rows(table, grid)
+    flaws = [flaw.check() for column in table.columns for flaw in column.flaws]
+    return Reading(table, grid.read_as, grid.checks + flaws)
 
 
 def from_records(rows: list[dict[str, Any]], limits: Limits) -> Table:
-    limits.enforce("max_rows", len(rows), f"There are {len(rows):,} rows")
-    names = dict.fromkeys(name for row in rows for name in row)
-    return Table.from_arrow(pa.table({name: [row.get(name) for row in rows] for name in names}))
+    """Rows sent in a request. Their strings stay text until `conform` gives them a type."""
+    if not rows:
+        raise Refusal("empty_file", "There are no rows. Send at least one.")
+    grid = with_tidy_names(records_grid([rows], ReadOptions(), limits))
+    columns = [
+        typed_column(cells, Hints(name, "text" if cells.type == pa.string() else None))
+        for name, cells in zip(grid.names, grid.columns, strict=True)
+    ]
+    return Table(columns, len(rows))
 
 
 def describe(dataset_id: str, reading: Reading) -> Dataset:
-    columns = [
-        ColumnInfo(name=it.name, type=it.type, missing=it.missing, distinct=it.distinct)
-        for it in reading.table.columns
-    ]
     return Dataset(
         id=dataset_id,
         rows=reading.table.rows,
-        columns=columns,
+        columns=msgspec.convert(reading.table.columns, list[ColumnInfo], from_attributes=True),
         read_as=reading.read_as,
         checks=reading.checks,
     )
+
+
+def _read_grid(content: Content, options: ReadOptions) -> Grid:
+    kind = "gzip"
+    try:
+        kind = format = format_of(content, options)
+        options = msgspec.structs.replace(options, format=format)
+        check_options(options)
+        return _READERS[format](content, options)
+    except UnicodeError as error:
+        raise undecodable(options.encoding, error) from error
+    except _DAMAGE as error:
+        detail = f"The file is truncated, damaged or not {kind}: {excerpt(error, 200)}"
+        raise Refusal(
+            "unreadable_file", f"{detail.rstrip('.')}. Save and send it again."
+        ) from error
+
+
+def _typed_columns(grid: Grid) -> list[Column]:
+    hints, options = column_hints(grid), grid.read_as
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        each = threads.map if grid.rows >= _ROWS_WORTH_THREADS else map
+        columns = list(each(typed_column, grid.columns, hints))
+    if options.delimiter in (None, ",", ";") or options.decimal:
+        return columns
+    if not any(column.spelling.decimal == "," for column in columns):
+        return columns
+    # Decimal commas in one column put `1.234` in doubt in the others, as semicolons do.
+    doubting = [replace(hint, point_may_group=True) for hint in hints]
+    return list(map(typed_column, grid.columns, doubting))

@@ -70,7 +70,7 @@ class Table:
         return [flaw.check() for flaw in flaws if role in WARNED_ROLES.get(flaw.code, ())]
 
     def clock(self, name: str | None, time_format: str | None, pointer: str = "") -> Column | None:
-        """The dates, timestamps or numbers that order the rows. None if nothing looks like dates."""
+        """The dates, timestamps or numbers that order the rows. None if none look like dates."""
         column = find_clock(self.columns) if name is None else self[self.resolve(name, pointer)]
         if column is None and time_format is not None:
             detail = "`time_format` is set, but no column looks like dates. Name the `time_column`."

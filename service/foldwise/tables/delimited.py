@@ -1,0 +1,163 @@
+"""Read CSV and TSV: by Arrow where the rows are regular, and one at a time where they are not."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from msgspec.structs import replace
+
+from foldwise.contract.datasets import ReadOptions
+from foldwise.contract.problems import Refusal
+from foldwise.tables import dialect
+from foldwise.tables.content import BLOCK_SIZE, Content
+from foldwise.tables.flaws import excerpt
+from foldwise.tables.grid import BYTES_A_CELL, Grid, RowNumbers, enforce_shape, enforce_size
+from foldwise.tables.header import Row, find_header, usual_length
+from foldwise.tables.sheets import blank_rows, is_blank, sheet_grid
+
+_AS_TEXT = pyarrow.csv.ConvertOptions(
+    default_column_type=pa.string(), null_values=[""], strings_can_be_null=True
+)
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What one quick pass over the bytes shows."""
+
+    size: int
+    lines: int
+    quotes: int
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str
+    header: Row
+    header_lines: int  # lines up to the header's last, which may be more than rows
+    length: int  # cells in a usual row
+    spaced_quotes: bool
+
+
+def read_delimited(content: Content, options: ReadOptions) -> Grid:
+    survey = _survey(content)
+    layout = _layout(dialect.first_lines(content, options.header_row or 0), options)
+    enforce_shape(content.limits, 0, layout.header.reach or layout.length)
+    read_as = replace(options, delimiter=layout.delimiter, header_row=layout.header.number)
+    if options.format == "csv" and layout.delimiter == "\t":
+        read_as = replace(read_as, format="tsv")
+    if grid := _read_regular(content, layout, survey, read_as):
+        return grid
+    return sheet_grid(layout.header, _body(content, layout, options), read_as, content.limits)
+
+
+def _survey(content: Content) -> _Survey:
+    size = lines = quotes = 0
+    unfinished = False
+    for block in content.blocks():
+        data = np.frombuffer(block, np.uint8)
+        size += len(data)
+        lines += int(np.count_nonzero(data == ord("\n")) or np.count_nonzero(data == ord("\r")))
+        quotes += int(np.count_nonzero(data == ord('"')))
+        unfinished = chr(data[-1]) not in "\r\n"
+        # Rows are counted once parsed. Until then, leave room for titles and blank lines.
+        content.limits.enforce("max_rows", lines / 2 - 1000, f"The file has over {lines:,} rows")
+    return _Survey(size, lines + unfinished, quotes)
+
+
+def _layout(lines: list[str], options: ReadOptions) -> _Layout:
+    delimiter = dialect.find_delimiter(lines, options)
+    if lines and dialect.SEPARATOR_LINE.fullmatch(lines[0]):
+        lines = ["\n", *lines[1:]]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, ends = [], [0]
+    for number, cells in enumerate(reader, 1):
+        rows.append(Row(number, cells))
+        ends.append(reader.line_num)
+    header = find_header(rows, options)
+    below = [row for row in rows[header.number :] if row.filled]
+    length = usual_length(below or [header])
+    if length < header.reach or any(row.reach > len(header.cells) for row in below):
+        length = len(header.cells)
+    spaced = re.search(rf'(?m)(^|{re.escape(delimiter)}) +"[^"]', "".join(lines))
+    return _Layout(delimiter, header, ends[header.number], length, bool(spaced))
+
+
+def _read_regular(
+    content: Content, layout: _Layout, survey: _Survey, read_as: ReadOptions
+) -> Grid | None:
+    """None if Arrow cannot read the rows, or might read them wrongly."""
+    if survey.quotes % 2 or layout.spaced_quotes:
+        return None
+    cells = min(survey.lines * layout.length, survey.size)
+    enforce_size(content.limits, cells * BYTES_A_CELL)
+    reading = pyarrow.csv.ReadOptions(
+        skip_rows=layout.header_lines,
+        column_names=list(map(str, range(layout.length))),
+        block_size=min(max(BLOCK_SIZE, layout.length * 4096), dialect.LONGEST_ROW),
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=layout.delimiter, newlines_in_values=survey.quotes > 0
+    )
+    try:
+        table = pyarrow.csv.read_csv(content.utf8(), reading, parsing, _AS_TEXT)
+    except pa.ArrowInvalid:
+        return None
+    names, columns = list(layout.header.cells[: layout.length]), table.columns
+    if any(extra.null_count < len(table) for extra in columns[len(names) :]):
+        return None
+    line_a_row = survey.lines == layout.header_lines + len(table)
+    if survey.quotes and not line_a_row and any(_holds_rows(it, layout) for it in columns):
+        return None
+
+    def file_rows() -> RowNumbers:
+        if line_a_row:
+            return np.arange(1, len(blank) + 1) + layout.header.number
+        return np.array([number for number, row in _rows_below(content, layout) if row])
+
+    blank = blank_rows(columns)
+    return Grid(names, columns[: len(names)], cache(file_rows), read_as).without(blank)
+
+
+def _holds_rows(cells: pa.ChunkedArray, layout: _Layout) -> bool:
+    """Whether a cell has line ends and a row's worth of delimiters, as after a stray quote."""
+    tall = cells.filter(pc.or_(pc.match_substring(cells, "\n"), pc.match_substring(cells, "\r")))
+    most = pc.max(pc.count_substring(tall, layout.delimiter)).as_py()
+    return most is not None and most >= layout.length - 1
+
+
+def _rows_below(content: Content, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+    rows = dialect.numbered_rows(dialect.lines_of(content), layout.delimiter)
+    return islice(rows, layout.header.number, None)
+
+
+def _body(
+    content: Content, layout: _Layout, options: ReadOptions
+) -> Iterator[tuple[int, Sequence[str]]]:
+    width, skipped = len(layout.header.cells), set(options.skip_rows)
+    # Empty cells at the end may come and go only as they do in the header or in most rows.
+    lengths = {width, layout.length, layout.header.reach}
+    for number, row in _rows_below(content, layout):
+        if number in skipped or is_blank(row):
+            continue
+        if len(row) != width:
+            if len(row) not in lengths or not is_blank(row[width:]):
+                raise _ragged(number, row, layout)
+            row = (row + [""] * width)[:width]
+        yield number, row
+
+
+def _ragged(number: int, row: list[str], layout: _Layout) -> Refusal:
+    detail = (
+        f"Row {number} of the file has {len(row)} cell{'s' * (len(row) > 1)}, but the header has "
+        f"{len(layout.header.cells)}: `{excerpt(layout.delimiter.join(row))}`. Correct the row, "
+        f"leave it out with `skip_rows={number}`, or give `delimiter` or `header_row`. "
+        "If it is the last row, the file may be truncated."
+    )
+    return Refusal("ragged_rows", detail)

@@ -1,0 +1,112 @@
+"""Find the row of column names, below any title or export details."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from foldwise.contract.datasets import ReadOptions
+from foldwise.contract.problems import Refusal, listing
+from foldwise.tables.date_fields import DATE_LIKE
+from foldwise.tables.flaws import excerpt
+from foldwise.tables.numerals import NUMERAL
+from foldwise.tables.words import SPACE
+
+SAMPLE_ROWS = 100
+
+_DATA = re.compile("|".join([*NUMERAL.values(), DATE_LIKE.pattern]), re.ASCII)
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: Sequence[str]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [word for cell in self.cells if (word := cell.strip(SPACE))]
+
+    @cached_property
+    def reach(self) -> int:
+        """How many cells there are, up to the last filled one."""
+        return max((i for i, cell in enumerate(self.cells, 1) if cell.strip(SPACE)), default=0)
+
+    @property
+    def has_data(self) -> bool:
+        return any(map(_DATA.fullmatch, self.filled))
+
+    @property
+    def is_remark(self) -> bool:
+        """A lone title, `Exported: 1 May` in two cells, or a comment."""
+        first = self.filled[0]
+        is_detail = len(self.filled) == 2 and first.endswith(":")
+        return len(self.filled) == 1 or is_detail or first.startswith("# ")
+
+
+def find_header(sample: Iterable[Row], options: ReadOptions) -> Row:
+    """The header among the first rows. For a file that has none, a row 0 of empty names."""
+    rows = [row for row in sample if row.filled and row.number not in options.skip_rows]
+    if not rows:
+        raise Refusal("empty_file", "The file is blank. Send a header and at least one row.")
+    if options.header_row == 0:
+        return Row(0, [""] * len(rows[0].cells))
+    if options.header_row:
+        if header := next((row for row in rows if row.number == options.header_row), None):
+            return header
+        detail = f"`header_row` is {options.header_row}, but that row is blank or past the end."
+        raise Refusal("missing_header", detail, "/header_row")
+    position = _header_position(rows)
+    _refuse_data_as_names(rows[position], rows[position + 1 :])
+    return rows[position]
+
+
+def usual_length(rows: Sequence[Row]) -> int:
+    """The commonest number of cells, which in a tie is that of the later rows."""
+    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+
+
+def _header_position(rows: Sequence[Row]) -> int:
+    length = usual_length(rows)
+    counts = sorted(len(row.filled) for row in rows if len(row.cells) == length)
+    width = max(counts[len(counts) * 3 // 4], min(2, counts[-1]))
+    titles = (_may_be_title(row, length, width) for row in rows)
+    position = next((i for i, is_title in enumerate(titles) if not is_title), 0)
+    if position == 0:
+        return 0
+    above, row, below = rows[position - 1], rows[position], rows[position + 1 : position + 6]
+    stands_out = not row.has_data and any(other.has_data for other in below)
+    # Without such a sign, the row above may be a header that leaves some columns unnamed.
+    is_certain = stands_out or above.is_remark or above.number + 1 < row.number
+    return position if is_certain else position - 1
+
+
+def _may_be_title(row: Row, length: int, width: int) -> bool:
+    filled = len(row.filled)
+    if filled >= width:
+        return row.reach > length or (filled == 2 and row.filled[0].endswith(":"))
+    if filled == width - 1 == row.reach - 1 and not row.cells[0].strip(SPACE):
+        return False  # names for all but an index column
+    return filled <= max(2, width // 2) or len(row.cells) != length
+
+
+def _refuse_data_as_names(header: Row, below: Sequence[Row]) -> None:
+    if not below:
+        return
+    pairs = zip(header.cells, below[0].cells, strict=False)
+    names = [name.strip(SPACE) for name, cell in pairs if _DATA.fullmatch(cell.strip(SPACE))]
+    names = list(filter(None, names))
+    if names and all(map(_DATA.fullmatch, names)) and not _count_up(names):
+        detail = (
+            f"Row {header.number} should name the columns, but looks like data: "
+            f"{listing(map(excerpt, header.filled), most=5)}. Upload with `header_row=0` if the "
+            f"file has no header, or `header_row={header.number}` if these are the names."
+        )
+        raise Refusal("missing_header", detail, "/header_row")
+
+
+def _count_up(names: Sequence[str]) -> bool:
+    """Whether names are pandas' default 0, 1, 2, or a run of years."""
+    if names[0] != "0" and not (len(names) > 1 and re.fullmatch(r"(19|20)\d\d", names[0])):
+        return False
+    return all(name == str(number) for number, name in enumerate(names, int(names[0])))

@@ -1,0 +1,56 @@
+"""A header with rows below it, as CSV files and workbooks hold a table."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from foldwise.contract.datasets import ReadOptions
+from foldwise.contract.limits import Limits
+from foldwise.tables.cells import CELLS_A_BATCH, joined, to_array
+from foldwise.tables.grid import Grid, enforce_shape
+from foldwise.tables.header import Row
+from foldwise.tables.words import SPACE, Mask, mask
+
+NumberedRows = Iterable[tuple[int, Sequence[Any]]]
+
+
+def sheet_grid(header: Row, body: NumberedRows, options: ReadOptions, limits: Limits) -> Grid:
+    """Gather rows that are as long as the header, with None or "" for an empty cell."""
+    width, rows = len(header.cells), iter(body)
+    parts: list[list[pa.Array]] = [[] for _ in header.cells]
+    numbers = [np.empty(0, np.int64)]
+    while batch := list(islice(rows, CELLS_A_BATCH // width + 1)):
+        numbers.append(np.array([number for number, _ in batch]))
+        enforce_shape(limits, sum(map(len, numbers)), width)
+        for part, cells in zip(parts, zip(*(row for _, row in batch), strict=True), strict=True):
+            if "" in cells:
+                cells = tuple(None if cell == "" else cell for cell in cells)
+            part.append(to_array(cells, options.decimal))
+    file_rows = np.concatenate(numbers)
+    columns = [joined(part, options.decimal) for part in parts]
+    read_as = replace(options, header_row=header.number)
+    return Grid(list(header.cells), columns, lambda: file_rows, read_as)
+
+
+def is_blank(row: Sequence[Any]) -> bool:
+    return all(isinstance(cell, str) and not cell.strip(SPACE) for cell in row)
+
+
+def blank_cells(cells: pa.ChunkedArray) -> Mask:
+    if cells.type == pa.string():
+        return ~mask(pc.not_equal(pc.utf8_trim(cells, SPACE), ""))
+    return mask(cells.is_null())
+
+
+def blank_rows(columns: Sequence[pa.ChunkedArray]) -> Mask:
+    blank = blank_cells(columns[0])
+    for cells in columns[1:]:
+        if not blank.any():
+            break
+        blank[blank] = blank_cells(cells.filter(blank))
+    return blank
