@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from foldwise.contract.problems import Refusal
 from foldwise.tables.column import Column
-from foldwise.tables.date_fields import DATE_LIKE
-from foldwise.tables.dates import check_date_format, puts_day_first
 from foldwise.tables.flaws import DATE_FLAWS, excerpt
-from foldwise.tables.hints import Hints
-from foldwise.tables.inference import typed_column
+from foldwise.tables.values.date_fields import DATE_LIKE
+from foldwise.tables.values.dates import check_date_format, puts_day_first
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.inference import typed_column
 
 _YEAR, _MONTH = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])"
 _MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, listing
 from foldwise.tables.column import Column
-from foldwise.tables.date_fields import DATE_LIKE
 from foldwise.tables.flaws import DATE_FLAWS, excerpt
-from foldwise.tables.hints import Hints
-from foldwise.tables.inference import typed_column
-from foldwise.tables.numerals import NUMERAL
 from foldwise.tables.table import Table
-from foldwise.tables.words import among, matching
+from foldwise.tables.values.date_fields import DATE_LIKE
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.inference import typed_column
+from foldwise.tables.values.numerals import NUMERAL
+from foldwise.tables.values.words import among, matching
 
 _AS_TEXT = "Upload the new rows with `text` for the column in `column_types`."
 

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection
 
 from foldwise.contract.problems import Refusal, listing, unknown
-from foldwise.tables.words import tidy
+from foldwise.tables.values.words import tidy
 
 
 def resolve_name(name: str, names: Collection[str], pointer: str) -> str:

@@ -1,6 +1,7 @@
 """From an upload to a typed table: read the cells, name the columns, then type each one."""
 
 import csv
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -18,19 +19,24 @@ from foldwise.contract.datasets import ColumnInfo, Dataset, Format, ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.tables.column import Column
-from foldwise.tables.columnar import read_arrow, read_parquet
-from foldwise.tables.content import Content, format_of, undecodable
-from foldwise.tables.delimited import read_delimited
+from foldwise.tables.files.columnar import read_arrow, read_parquet
+from foldwise.tables.files.content import Content, format_of, undecodable
+from foldwise.tables.files.delimited import read_delimited
+from foldwise.tables.files.grid import Grid, enforce_shape
+from foldwise.tables.files.naming import with_tidy_names
+from foldwise.tables.files.odd_rows import refuse_odd_rows
+from foldwise.tables.files.options import (
+    SHEETS,
+    column_hints,
+    refuse_invalid_options,
+    refuse_unused_options,
+)
+from foldwise.tables.files.records import read_json, records_grid
+from foldwise.tables.files.workbook import read_workbook
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import Grid, enforce_shape
-from foldwise.tables.hints import Hints
-from foldwise.tables.inference import typed_column
-from foldwise.tables.naming import with_tidy_names
-from foldwise.tables.odd_rows import refuse_odd_rows
-from foldwise.tables.options import SHEETS, check_options, column_hints
-from foldwise.tables.records import read_json, records_grid
 from foldwise.tables.table import Table
-from foldwise.tables.workbook import read_workbook
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.inference import typed_column
 
 _READERS: dict[Format, Callable[[Content, ReadOptions], Grid]] = {
     "csv": read_delimited,
@@ -46,6 +52,7 @@ _DAMAGE = (
     pa.ArrowException,
     CalamineError,
     csv.Error,
+    struct.error,
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
@@ -67,6 +74,7 @@ class Reading:
 
 def read_table(source: pa.NativeFile, options: ReadOptions, limits: Limits) -> Reading:
     """Read a seekable source. A flaw in one column is reported, but does not refuse the file."""
+    refuse_invalid_options(options)
     grid = _read_grid(Content(source, options.encoding, limits), options)
     if options.skip_rows:
         grid = grid.without(np.isin(grid.file_rows(), options.skip_rows))
@@ -107,7 +115,7 @@ def _read_grid(content: Content, options: ReadOptions) -> Grid:
     try:
         kind = format = format_of(content, options)
         options = msgspec.structs.replace(options, format=format)
-        check_options(options)
+        refuse_unused_options(options)
         return _READERS[format](content, options)
     except UnicodeError as error:
         raise undecodable(options.encoding, error) from error

@@ -13,10 +13,10 @@ from foldwise.contract.problems import Refusal
 from foldwise.tables.clocks import find_clock, read_clock
 from foldwise.tables.column import Column, Spelling
 from foldwise.tables.flaws import WARNED_ROLES, Flaw, Role
-from foldwise.tables.hints import Hints
-from foldwise.tables.inference import typed_column
 from foldwise.tables.names import resolve_name
-from foldwise.tables.words import tidy
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.inference import typed_column
+from foldwise.tables.values.words import tidy
 
 FORMAT_VERSION = b"1"
 _VERSION_KEY = b"foldwise.table.version"

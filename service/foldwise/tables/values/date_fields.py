@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.tables.column import MICROSECONDS_A_DAY
-from foldwise.tables.words import Mask, mask
+from foldwise.tables.values.words import Mask, mask
 
 Integers = NDArray[np.int64]
 

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.problems import Refusal, listing
-from foldwise.tables.date_fields import DATE_LIKE
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.numerals import NUMERAL
-from foldwise.tables.words import SPACE
+from foldwise.tables.values.date_fields import DATE_LIKE
+from foldwise.tables.values.numerals import NUMERAL
+from foldwise.tables.values.words import SPACE
 
 SAMPLE_ROWS = 100
 
@@ -62,8 +63,10 @@ def find_header(sample: Iterable[Row], options: ReadOptions) -> Row:
 
 
 def usual_length(rows: Sequence[Row]) -> int:
-    """The commonest number of cells, which in a tie is that of the later rows."""
-    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    """The commonest number of cells below any lines of plain text; in a tie, the later rows'."""
+    lengths = [len(row.cells) for row in rows]
+    table = list(dropwhile(lambda length: length == 1, lengths))
+    return Counter(reversed(table if len(table) > 1 else lengths)).most_common(1)[0][0]
 
 
 def _header_position(rows: Sequence[Row]) -> int:

@@ -12,10 +12,10 @@ import pyarrow as pa
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
-from foldwise.tables.cells import joined, to_array
-from foldwise.tables.content import BLOCK_SIZE, Content
+from foldwise.tables.files.cells import joined, to_array
+from foldwise.tables.files.content import BLOCK_SIZE, Content
+from foldwise.tables.files.grid import Grid, enforce_shape
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import Grid, enforce_shape
 
 _LONGEST_RECORD = 32 * BLOCK_SIZE
 _WHOLE_RECORDS = {

@@ -15,12 +15,12 @@ from msgspec.structs import replace
 
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.problems import Refusal
-from foldwise.tables import dialect
-from foldwise.tables.content import BLOCK_SIZE, Content
+from foldwise.tables.files import dialect
+from foldwise.tables.files.content import BLOCK_SIZE, Content
+from foldwise.tables.files.grid import BYTES_A_CELL, Grid, RowNumbers, enforce_shape, enforce_size
+from foldwise.tables.files.header import Row, find_header, usual_length
+from foldwise.tables.files.sheets import blank_rows, is_blank, sheet_grid
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import BYTES_A_CELL, Grid, RowNumbers, enforce_shape, enforce_size
-from foldwise.tables.header import Row, find_header, usual_length
-from foldwise.tables.sheets import blank_rows, is_blank, sheet_grid
 
 _AS_TEXT = pyarrow.csv.ConvertOptions(
     default_column_type=pa.string(), null_values=[""], strings_can_be_null=True

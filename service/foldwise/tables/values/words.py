@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from foldwise.tables.column import Spelling
 from foldwise.tables.flaws import Flaw
 from foldwise.tables.formulas import unescape_formulas
-from foldwise.tables.hints import Hints
+from foldwise.tables.values.hints import Hints
 
 Mask = NDArray[np.bool_]
 

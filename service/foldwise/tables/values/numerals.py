@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from foldwise.tables.column import EXACT_IN_A_FLOAT
 from foldwise.tables.flaws import Flaw
-from foldwise.tables.hints import Hints
-from foldwise.tables.words import Mask, Parsed, Words, mask, matching
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.words import Mask, Parsed, Words, mask, matching
 
 Decimal = Literal[".", ","]
 
@@ -31,6 +32,7 @@ def _numeral(decimal: Decimal) -> str:
 
 NUMERAL: dict[Decimal, str] = {".": _numeral("."), ",": _numeral(",")}
 _ANY_NUMERAL = "|".join(NUMERAL.values())
+_WITH_DECIMAL_COMMA = re.compile(NUMERAL[","])
 NUMBER_LIKE = re.compile(
     rf"[(<>~≤≥]? ?{_SIGN}(?:{_CURRENCY}[{_GAPS}]?)?(?:{_ANY_NUMERAL})(?:{_UNIT})?[-)]?", re.ASCII
 )
@@ -62,21 +64,41 @@ def parse_numbers(words: Words) -> Parsed | Flaw | None:
     fitting = [mark for mark in marks if readable[mark][words.present].all()]
     if not fitting:
         return _stray(words, max(readable.values(), key=np.count_nonzero))
-    if len(fitting) > 1:
-        doubtful = matching(words.distinct, ".*[.,].*" if hints.point_may_group else ".*,.*")
-        if doubtful.any():
-            reason = "and nothing in the column tells a decimal mark from a thousands separator"
-            return words.flaw("ambiguous_numbers", doubtful, reason, "Upload with `decimal`.")
+    if not hints.spelling.decimal and (doubtful := _doubtful(words, fitting)).any():
+        reason = "in which the mark could be decimal or could separate thousands"
+        remedy = "Upload with `decimal` set to `.` or `,`."
+        return words.flaw("ambiguous_numbers", doubtful, reason, remedy)
     text = _as_programs_write(words.distinct, fitting[0])
     numbers = _exact(text, text.cast(pa.float64()), hints)
     decimal = fitting[0] if len(fitting) == 1 else None
     return None if numbers is None else Parsed(numbers, replace(hints.spelling, decimal=decimal))
 
 
+def has_fraction(floats: NDArray[np.float64]) -> bool:
+    return any((np.floor(part) < part).any() for part in (floats[:16], floats))
+
+
 def _may_be_grouped(text: pa.Array) -> bool:
     """Whether the values could have points between thousands, going by the first ones."""
-    first = text.drop_null()[:256]
-    return bool(matching(first, NUMERAL[","]).all() and matching(text, r".*\..*").any())
+    first = filter(None, text[:32].to_pylist())
+    return all(map(_WITH_DECIMAL_COMMA.fullmatch, first)) and _having(text, ".").any().item()
+
+
+def _having(text: pa.Array, mark: str) -> Mask:
+    return mask(pc.match_substring(text, mark))
+
+
+def _doubtful(words: Words, fitting: list[Decimal]) -> Mask:
+    """The words in which a mark could be decimal or could separate thousands."""
+    commas, points = _having(words.distinct, ","), _having(words.distinct, ".")
+    if len(fitting) > 1:
+        return commas | points if words.hints.point_may_group else commas
+    # One `2,5` among `1.234` and `5.678` is more likely a slip than proof of thousands.
+    is_usual = (fitting == [","]) == words.hints.point_may_group
+    separators = points if fitting == [","] else commas
+    if is_usual or not separators.any() or matching(words.distinct, ".*[.,].*[.,].*").any():
+        return np.zeros_like(commas)
+    return separators
 
 
 def _as_programs_write(text: pa.Array, decimal: Decimal) -> pa.Array:
@@ -88,7 +110,7 @@ def _as_programs_write(text: pa.Array, decimal: Decimal) -> pa.Array:
 def _exact(text: pa.Array, numbers: pa.Array, hints: Hints) -> pa.Array | None:
     """Keep every digit of whole numbers. None if they are ids that only text can hold."""
     floats = numbers.to_numpy(zero_copy_only=False)
-    if (np.floor(floats[:16]) < floats[:16]).any() or (np.floor(floats) < floats).any():
+    if has_fraction(floats):
         return numbers
     if not hints.type:
         padded = mask(pc.starts_with(text, "0"))

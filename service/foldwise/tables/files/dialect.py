@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.problems import Refusal
-from foldwise.tables.content import BLOCK_SIZE, Content, undecodable
+from foldwise.tables.files.content import BLOCK_SIZE, Content, undecodable
+from foldwise.tables.files.header import SAMPLE_ROWS
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.header import SAMPLE_ROWS
 
 LONGEST_ROW = 16 * BLOCK_SIZE
 SEPARATOR_LINE = re.compile(r'"?sep=([\t -!#-~])"?[,;\t]*\s*', re.IGNORECASE)

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 import pyarrow as pa
+from python_calamine import CellError
 
 CELLS_A_BATCH = 500_000
 
@@ -26,6 +27,8 @@ _UNIFORM: dict[frozenset[type], pa.DataType] = {
 
 def cell_text(cell: object, decimal: str | None = None) -> str:
     """A value as a CSV file with that decimal mark would hold it."""
+    if isinstance(cell, CellError):
+        return cell.value
     if isinstance(cell, timedelta):
         cell = cell.total_seconds()
     if isinstance(cell, float):

@@ -11,8 +11,8 @@ import pyarrow as pa
 from foldwise.contract.datasets import Format, ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
+from foldwise.tables.files.grid import enforce_size
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import enforce_size
 
 BLOCK_SIZE = 2**20
 
@@ -81,7 +81,9 @@ def format_of(content: Content, options: ReadOptions) -> Format:
     shown = next((name for mark, name in _BINARY_FORMATS.items() if head.startswith(mark)), None)
     if shown and content.gzipped:
         raise Refusal("wrong_format", f"The file is gzipped {shown}. Send it without gzip.")
-    shown = shown or next((name for name, it in _JSON_FORMATS.items() if re.match(it, head)), None)
+    if shown is None:
+        start = content.utf8().read(1024).removeprefix(codecs.BOM_UTF8)
+        shown = next((name for name, it in _JSON_FORMATS.items() if re.match(it, start)), None)
     given = options.format
     if given is None or given == shown or {given, shown} in _SAME_READER:
         return shown or "csv"

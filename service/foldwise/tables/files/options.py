@@ -6,11 +6,11 @@ from typing import TypeVar
 from foldwise.contract.datasets import Format, ReadOptions
 from foldwise.contract.problems import Refusal, listing
 from foldwise.tables.column import Spelling
-from foldwise.tables.dates import check_date_format
+from foldwise.tables.files.grid import Grid
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import Grid
-from foldwise.tables.hints import Hints
 from foldwise.tables.names import resolve_name
+from foldwise.tables.values.dates import check_date_format
+from foldwise.tables.values.hints import Hints
 
 T = TypeVar("T")
 
@@ -26,12 +26,15 @@ _ONLY_FOR: dict[str, tuple[Format, ...]] = {
 }
 
 
-def check_options(options: ReadOptions) -> None:
-    """Refuse an option that is invalid, or that the file's format would ignore."""
+def refuse_unused_options(options: ReadOptions) -> None:
+    """Refuse an option that the file's format would ignore."""
     for name, formats in _ONLY_FOR.items():
         if getattr(options, name) not in (None, []) and options.format not in formats:
             detail = f"`{name}` is for {listing(formats)}, but the file is `{options.format}`."
             raise Refusal("unused_option", f"{detail} Leave it out.", f"/{name}")
+
+
+def refuse_invalid_options(options: ReadOptions) -> None:
     delimiter = options.delimiter
     if delimiter not in (None, "tab", r"\t") and not _can_delimit(delimiter or ""):
         rule = "`delimiter` must be `tab` or one ASCII character other than a quote or line end"
@@ -65,6 +68,7 @@ def column_hints(grid: Grid) -> list[Hints]:
                 date_format=formats.get(name),
                 missing_values=options.missing_values,
             ),
+            whole_only=types.get(name) == "integer",
             keep_distinct=name in distinct,
             point_may_group=options.delimiter == ";" and not options.decimal,
             escapes_formulas=options.format in DELIMITED,

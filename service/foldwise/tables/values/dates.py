@@ -7,9 +7,9 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from foldwise.contract.problems import Refusal
-from foldwise.tables.date_fields import DATE_LIKE, date_fields
 from foldwise.tables.flaws import Flaw, excerpt
-from foldwise.tables.words import Mask, Parsed, Words, among, mask, matching
+from foldwise.tables.values.date_fields import DATE_LIKE, date_fields
+from foldwise.tables.values.words import Mask, Parsed, Words, among, mask, matching
 
 _ISO_TYPES = (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
 

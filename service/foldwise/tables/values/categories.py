@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from foldwise.tables.column import Column, sorted_dictionary
 from foldwise.tables.flaws import Flaw, excerpt
-from foldwise.tables.words import Words, among, mask, normalized
+from foldwise.tables.values.words import Words, among, mask, normalized
 
 # Not `+`, `-` or `#`, which tell grades, blood groups and programming languages apart.
 _TRAILING_PUNCTUATION = ".,;:!?\u3002\u3001 "

@@ -13,6 +13,7 @@ class Hints:
     name: str
     type: ColumnType | None = None
     spelling: Spelling = field(default_factory=Spelling)
+    whole_only: bool = False  # otherwise a fraction makes an integer column one of numbers
     keep_distinct: bool = False
     point_may_group: bool = False  # whether `1.234` could be a thousand and more
     escapes_formulas: bool = False

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from foldwise.contract.checks import Check
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.limits import Limits
-from foldwise.tables.words import Mask
+from foldwise.tables.values.words import Mask
 
 RowNumbers = NDArray[np.int64]
 

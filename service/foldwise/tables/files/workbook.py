@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from msgspec.structs import replace
@@ -12,11 +13,11 @@ from foldwise.contract.checks import Check
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal, listing, unknown
-from foldwise.tables.cells import cell_text
-from foldwise.tables.content import BLOCK_SIZE, Content
-from foldwise.tables.grid import Grid, enforce_shape, enforce_size
-from foldwise.tables.header import SAMPLE_ROWS, Row, find_header
-from foldwise.tables.sheets import is_blank, sheet_grid
+from foldwise.tables.files.cells import cell_text
+from foldwise.tables.files.content import BLOCK_SIZE, Content
+from foldwise.tables.files.grid import Grid, enforce_shape, enforce_size
+from foldwise.tables.files.header import SAMPLE_ROWS, Row, find_header
+from foldwise.tables.files.sheets import is_blank, sheet_grid
 
 _CELL_WITH_VALUE = re.compile(rb"""r=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _BYTES_A_LOADED_CELL = 32
@@ -27,7 +28,8 @@ def read_workbook(content: Content, options: ReadOptions) -> Grid:
     _enforce_limits(zipfile.ZipFile(io.BytesIO(packed)), content.limits)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(packed))
     sheet = _chosen_sheet(workbook, options.sheet)
-    rows = enumerate(sheet.iter_rows(), 1)
+    cells: Iterable[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    rows = enumerate(cells, 1)
     blank_above = sheet.start[0] if sheet.start else 0
     sample = list(islice(rows, (options.header_row or blank_above) + SAMPLE_ROWS))
     header = find_header((Row(n, list(map(cell_text, row))) for n, row in sample), options)
@@ -67,7 +69,8 @@ def _chosen_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == shown]
     elif not (names := [it for it in workbook.sheet_names if it.casefold() == name.casefold()]):
         raise unknown("sheet", name, workbook.sheet_names, "/sheet")
-    for sheet in map(workbook.get_sheet_by_name, names):
+    for candidate in names:
+        sheet = workbook.get_sheet_by_name(candidate, load_merged_cells=False)
         if sheet.start is not None:
             return sheet
     raise Refusal("empty_file", f"There are no values on the sheet {listing(names)}.")

@@ -1,14 +1,12 @@
 """Read Parquet and Arrow IPC."""
 
-from collections.abc import Iterable
-
 import pyarrow as pa
 import pyarrow.parquet
 
 from foldwise.contract.datasets import ReadOptions
-from foldwise.contract.limits import Limits
-from foldwise.tables.content import Content
-from foldwise.tables.grid import BYTES_A_CELL, Grid, enforce_shape, enforce_size
+from foldwise.tables.files.content import Content
+from foldwise.tables.files.grid import BYTES_A_CELL, Grid, enforce_shape, enforce_size
+from foldwise.tables.files.ipc_size import decompressed_size, file_messages
 
 
 def read_parquet(content: Content, options: ReadOptions) -> Grid:
@@ -27,30 +25,20 @@ def read_parquet(content: Content, options: ReadOptions) -> Grid:
 
 
 def read_arrow(content: Content, options: ReadOptions) -> Grid:
-    if content.source.read_at(6, 0) == b"ARROW1":
-        file = pa.ipc.open_file(content.source)
-        enforce_shape(content.limits, file.count_rows(), len(file.schema))
-        schema, batches = file.schema, map(file.get_batch, range(file.num_record_batches))
+    data = content.unpacked().read_buffer(content.source.size())
+    if data[:6].to_pybytes() == b"ARROW1":
+        reader, messages = pa.ipc.open_file(data), file_messages(data)
     else:
-        batches = pa.ipc.open_stream(content.unpacked())
-        schema = batches.schema
-    return _grid(_gathered(batches, schema, content.limits), options)
-
-
-def _gathered(batches: Iterable[pa.RecordBatch], schema: pa.Schema, limits: Limits) -> pa.Table:
-    gathered, rows, size = [], 0, 0
-    for batch in batches:
-        batch.validate(full=True)  # Arrow trusts a file's offsets, and would crash on bad ones
-        rows += len(batch)
-        size += sum(getattr(cells, "indices", cells).nbytes for cells in batch.columns)
-        enforce_shape(limits, rows, len(schema))
-        enforce_size(limits, size)
-        gathered.append(batch)
-    return pa.Table.from_batches(gathered, schema)
+        reader, messages = pa.ipc.open_stream(data), pa.ipc.MessageReader.open_stream(data)
+    enforce_size(content.limits, sum(map(decompressed_size, messages)))
+    table = reader.read_all()
+    enforce_shape(content.limits, table.num_rows, table.num_columns)
+    return _grid(table, options)
 
 
 def _grid(table: pa.Table, options: ReadOptions) -> Grid:
     """Put a pandas index first, and nameless if it was, as pandas does in a CSV file."""
+    table.validate(full=True)  # Arrow trusts a file's offsets, and would crash on bad ones
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     names, columns = table.column_names, table.columns
     order = sorted(range(len(names)), key=lambda i: names[i] not in index)

@@ -14,9 +14,11 @@ import pyarrow.compute as pc
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, listing
 from foldwise.tables.column import Column
+from foldwise.tables.files.grid import Grid
 from foldwise.tables.flaws import excerpt
-from foldwise.tables.grid import Grid
 from foldwise.tables.table import Table
+from foldwise.tables.values.date_fields import DATE_LIKE
+from foldwise.tables.values.numerals import NUMBER_LIKE
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe)?|合計|合计|итого):?",
@@ -66,7 +68,7 @@ def _words_above_values(table: Table) -> list[Column]:
     worded = []
     for column in table.columns:
         strays = [it.row for it in column.flaws if it.code in _STRAYS]
-        if strays == [0] and _is_unique(column, 0):
+        if strays == [0] and _is_unique(column, 0) and not _has_quantity(_cell(column, 0)):
             worded.append(column)
         elif (strays or column.is_numeric or column.is_temporal) and _cell(column, 0) is not None:
             return []
@@ -74,6 +76,11 @@ def _words_above_values(table: Table) -> list[Column]:
         is_alone = len(table.columns) > 1 and len(_filled(table, 0)) == 1
         return worded if is_alone or _cell(worded[0], 0)[0] in "([" else []
     return worded
+
+
+def _has_quantity(word: str) -> bool:
+    """True of `12 kg` and `(5)`, which are flawed values, but not of `kg/m2` or `1/s`."""
+    return bool(NUMBER_LIKE.fullmatch(word) or DATE_LIKE.fullmatch(word))
 
 
 def _total_label(table: Table) -> list[Column]:

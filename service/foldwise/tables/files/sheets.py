@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.limits import Limits
-from foldwise.tables.cells import CELLS_A_BATCH, joined, to_array
-from foldwise.tables.grid import Grid, enforce_shape
-from foldwise.tables.header import Row
-from foldwise.tables.words import SPACE, Mask, mask
+from foldwise.tables.files.cells import CELLS_A_BATCH, joined, to_array
+from foldwise.tables.files.grid import Grid, enforce_shape
+from foldwise.tables.files.header import Row
+from foldwise.tables.values.words import SPACE, Mask, mask
 
 NumberedRows = Iterable[tuple[int, Sequence[Any]]]
 

@@ -6,14 +6,14 @@ import pyarrow as pa
 
 from foldwise.contract.checks import Check
 from foldwise.contract.problems import Refusal
+from foldwise.tables.files.grid import Grid
+from foldwise.tables.files.options import DELIMITED
+from foldwise.tables.files.sheets import blank_cells
 from foldwise.tables.flaws import excerpt
 from foldwise.tables.formulas import unescape_formulas
-from foldwise.tables.grid import Grid
-from foldwise.tables.hints import Hints
-from foldwise.tables.inference import typed_column
-from foldwise.tables.options import DELIMITED
-from foldwise.tables.sheets import blank_cells
-from foldwise.tables.words import tidy
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.inference import typed_column
+from foldwise.tables.values.words import tidy
 
 
 def with_tidy_names(grid: Grid) -> Grid:

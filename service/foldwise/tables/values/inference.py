@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.contract.datasets import ColumnType
-from foldwise.tables.categories import text_column
 from foldwise.tables.column import EXACT_IN_A_FLOAT, MICROSECONDS_A_DAY, Column, count_distinct
-from foldwise.tables.dates import iso_dates, parse_dates
 from foldwise.tables.flaws import Flaw
-from foldwise.tables.hints import Hints
-from foldwise.tables.native import is_text, simplified
-from foldwise.tables.numerals import parse_numbers, plain_numbers
-from foldwise.tables.words import Parsed, Words, among, mask
+from foldwise.tables.values.categories import text_column
+from foldwise.tables.values.dates import iso_dates, parse_dates
+from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.native import is_text, simplified
+from foldwise.tables.values.numerals import has_fraction, parse_numbers, plain_numbers
+from foldwise.tables.values.words import Parsed, Words, among, mask
 
 _ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "integer": pa.int64(),
@@ -92,6 +92,8 @@ def _from_values(values: pa.Array, hints: Hints) -> Column:
         values = _without_missing_numbers(values, hints.spelling.missing_values or [])
     if values.null_count == len(values):
         return _empty(len(values), hints)
+    if pa.types.is_temporal(values.type) and (flaw := _beyond_the_calendar(values, hints)):
+        return _unusable(len(values), hints, flaw)
     if values.type == pa.float64():
         values, flaw = _narrowed_floats(values, hints)
     elif values.type == pa.timestamp("us") and hints.type != "timestamp":
@@ -123,9 +125,11 @@ def _narrowed_floats(values: pa.Array, hints: Hints) -> tuple[pa.Array, Flaw | N
         return values, hints.flaw(
             "infinite_values", row, floats[row], "which is not finite", remedy
         )
-    is_whole = not (np.floor(floats[:16]) < floats[:16]).any() and not (
-        (np.floor(floats) < floats).any() or (np.abs(floats) >= EXACT_IN_A_FLOAT).any()
-    )
+    is_whole = not has_fraction(floats) and not (np.abs(floats) >= EXACT_IN_A_FLOAT).any()
+    if hints.whole_only and not is_whole:
+        row = int(((np.floor(floats) < floats) | (np.abs(floats) >= EXACT_IN_A_FLOAT)).argmax())
+        remedy = "Correct the value, or upload with `number` for the column in `column_types`."
+        return values, hints.flaw("stray_text", row, floats[row], "which is no integer", remedy)
     if is_whole and hints.type != "number":
         return values.cast(pa.int64(), safe=False), None
     if np.signbit(floats[floats == 0]).any():  # -0.0 would hash apart from 0.0
@@ -145,7 +149,23 @@ def _unsupported(cells: pa.Array | pa.ChunkedArray, hints: Hints) -> Column:
     reason = "but a cell must hold one number, date, boolean or text"
     remedy = "Give each part a column of its own."
     flaw = hints.flaw("unsupported_values", row, cells[row].as_py(), reason, remedy)
-    return replace(_empty(len(cells), replace(hints, type="text")), flaws=(flaw,))
+    return _unusable(len(cells), hints, flaw)
+
+
+def _beyond_the_calendar(values: pa.Array, hints: Hints) -> Flaw | None:
+    """Databases write `infinity` as a date that no calendar has."""
+    for extreme in pc.min_max(values).values():
+        try:
+            extreme.as_py()
+        except (OverflowError, ValueError):
+            row, reason = pc.index(values, extreme).as_py(), "outside the years 1 to 9999"
+            remedy = "Correct the date, or leave it empty."
+            return hints.flaw("unsupported_values", row, extreme.value, reason, remedy)
+    return None
+
+
+def _unusable(rows: int, hints: Hints, flaw: Flaw) -> Column:
+    return replace(_empty(rows, replace(hints, type="text")), flaws=(flaw,))
 
 
 def _type_of(values: pa.Array) -> ColumnType:
