@@ -72,3 +72,13 @@ def test_a_generated_table_comes_back_from_every_format_and_from_storage(seed):
         sink = pa.BufferOutputStream()
         read(write(source)).write(sink)
         assert contents(Table.open(sink.getvalue())) == expected, format
+
+
+def test_parquet_row_groups_may_each_have_their_own_dictionary():
+    assert contents(read(files.as_parquet(ORDERS, row_group_size=3))) == contents(read(CLEAN))
+
+
+def test_a_long_file_gives_the_same_table_by_arrow_as_row_by_row():
+    header, body = CLEAN.split("\n", 1)
+    regular = f"{header}\n{body * 700}"
+    assert contents(read(regular)) == contents(read(regular + ",\n"))

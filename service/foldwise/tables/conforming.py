@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, listing
@@ -17,8 +16,6 @@ from foldwise.tables.values.hints import Hints
 from foldwise.tables.values.inference import typed_column
 from foldwise.tables.values.numerals import NUMERAL
 from foldwise.tables.values.words import among, matching
-
-_AS_TEXT = "Upload the new rows with `text` for the column in `column_types`."
 
 
 def conform(table: Table, like: Table, names: Sequence[str], pointer: str = "") -> Table:
@@ -60,7 +57,7 @@ def _conformed(column: Column, model: Column, pointer: str) -> Column:
         similar = column.has_flaw("similar_values")
         text = column.values if column.type == "text" else _as_written(column, model, pointer)
         return typed_column(text, Hints(model.name, "text", spelling, keep_distinct=not similar))
-    if column.type == "text" and _is_iso(column):
+    if column.type == "text" and _is_iso(column, spelling.date_format):
         spelling = msgspec.structs.replace(spelling, date_format=None)
     # Whole numbers in training do not show whether `1.234` has a decimal point.
     in_doubt = model.type == "integer" and column.has_flaw("ambiguous_numbers")
@@ -78,53 +75,60 @@ def _conformed(column: Column, model: Column, pointer: str) -> Column:
     return result
 
 
-def _is_iso(column: Column) -> bool:
-    """ISO 8601 is always understood, unless the training dataset has the day before the month."""
+def _is_iso(column: Column, date_format: str | None) -> bool:
+    """Whether the text is ISO 8601 in place of the training dataset's own date format."""
+    if date_format is None or date_format.startswith("%Y-"):
+        return False
     return bool(matching(column.levels(), r"\d{4}-\d\d-\d\d(?:[T ].*)?").all())
 
 
 def _as_written(column: Column, model: Column, pointer: str) -> pa.Array:
     """Turn values back into text, as the training dataset writes each of them."""
-    spellings = _spellings(column, model)
+    spellings = _spellings(column, model, pointer) if column.distinct else {}
     words = []
     for label in map(label_text, column.labels()):
-        known = spellings.get(label, [label])
-        if len(known) > 1:
-            detail = (
-                f"Column `{model.name}` is text in the training dataset, where {listing(known)} "
-                f"differ, but the new rows were read as {column.type}, with `{excerpt(label)}`."
+        word, *others = spellings.get(label, [label])
+        if others:
+            finding = (
+                f"`{excerpt(label)}` in the new rows could be any of {listing([word, *others])}"
             )
-            raise Refusal("ambiguous_values", f"{detail} {_AS_TEXT}", pointer)
-        words.append(known[0])
+            raise _unmatched(model, finding, pointer)
+        words.append(word)
     codes = column.codes()
     text = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))
     if len(column.gaps) == 1:
         return text.fill_null(column.gaps[0])
-    if (real := model.levels().filter(among(model.levels(), column.gaps))).to_pylist():
-        detail = (
-            f"Column `{model.name}` is text in the training dataset, where `{real[0]}` is a value, "
-            "but in the new rows it was read as missing."
+    if real := model.levels().filter(among(model.levels(), column.gaps)).to_pylist():
+        raise _unmatched(
+            model, f"its value `{real[0]}` was read as missing in the new rows", pointer
         )
-        raise Refusal("ambiguous_values", f"{detail} {_AS_TEXT}", pointer)
     return text
 
 
-def _spellings(column: Column, model: Column) -> dict[str, list[str]]:
+def _spellings(column: Column, model: Column, pointer: str) -> dict[str, list[str]]:
     """The training dataset's words that would be read as each value of the new column."""
-    if column.type == "boolean":
-        pattern = "(?i:true|false)"
-    else:
-        pattern = (
-            DATE_LIKE.pattern if column.is_temporal else NUMERAL[column.spelling.decimal or "."]
-        )
-    levels = model.levels()
-    padded = pc.match_substring_regex(levels, r"^0\d+$").to_numpy(zero_copy_only=False)
-    words = levels.filter(matching(levels, pattern) & ~padded)
     decimal = column.spelling.decimal or "."
+    levels = model.levels()
+    if column.is_numeric:
+        alike = matching(levels, NUMERAL[decimal])
+    else:
+        alike = matching(levels, DATE_LIKE.pattern if column.is_temporal else "(?i:true|false)")
+    digits = matching(levels, r"-?\d+")  # these stand for themselves, however long or padded
+    spellings = {word: [word] for word in levels.filter(digits).to_pylist()}
+    words = levels.filter(alike & ~digits)
     spelling = msgspec.structs.replace(column.spelling, decimal=decimal, missing_values=None)
     read = typed_column(words, Hints(model.name, column.type, spelling))
+    if read.type == "text":
+        raise _unmatched(model, f"the new rows were read as {column.type}", pointer)
     labels = read.labels()
-    spellings: dict[str, list[str]] = {}
     for word, code in zip(words.to_pylist(), read.codes(), strict=True):
         spellings.setdefault(label_text(labels[code]), []).append(word)
     return spellings
+
+
+def _unmatched(model: Column, finding: str, pointer: str) -> Refusal:
+    detail = (
+        f"Column `{model.name}` is text in the training dataset, but {finding}. "
+        "Upload the new rows with `text` for the column in `column_types`."
+    )
+    return Refusal("ambiguous_values", detail, pointer)

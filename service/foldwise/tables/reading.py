@@ -60,6 +60,7 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
+_LARGEST_TEXT_COLUMN = 2**31  # Arrow's string offsets have 32 bits
 _ROWS_WORTH_THREADS = 20_000
 
 
@@ -127,6 +128,10 @@ def _read_grid(content: Content, options: ReadOptions) -> Grid:
 
 
 def _typed_columns(grid: Grid) -> list[Column]:
+    for name, cells in zip(grid.names, grid.columns, strict=True):
+        if cells.type == pa.string() and cells.get_total_buffer_size() >= _LARGEST_TEXT_COLUMN:
+            detail = f"Column `{excerpt(name)}` holds over 2 GiB of text, which is the limit."
+            raise Refusal("limit_exceeded", detail, status=413)
     hints, options = column_hints(grid), grid.read_as
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         each = threads.map if grid.rows >= _ROWS_WORTH_THREADS else map

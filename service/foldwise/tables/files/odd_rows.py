@@ -74,13 +74,13 @@ def _words_above_values(table: Table) -> list[Column]:
             return []
     if len(worded) == 1:  # one stray word is the column's flaw, unless it stands out as a unit
         is_alone = len(table.columns) > 1 and len(_filled(table, 0)) == 1
-        return worded if is_alone or _cell(worded[0], 0)[0] in "([" else []
+        return worded if is_alone or str(_cell(worded[0], 0))[0] in "([" else []
     return worded
 
 
-def _has_quantity(word: str) -> bool:
+def _has_quantity(cell: object) -> bool:
     """True of `12 kg` and `(5)`, which are flawed values, but not of `kg/m2` or `1/s`."""
-    return bool(NUMBER_LIKE.fullmatch(word) or DATE_LIKE.fullmatch(word))
+    return bool(NUMBER_LIKE.fullmatch(str(cell)) or DATE_LIKE.fullmatch(str(cell)))
 
 
 def _total_label(table: Table) -> list[Column]:
