@@ -1,0 +1,14 @@
+"""Every endpoint, in the order of the OpenAPI document."""
+
+from foldwise.api import datasets, docs, events, jobs, models, operations, plans, results
+
+ENDPOINTS = [
+    *datasets.ENDPOINTS,
+    *plans.ENDPOINTS,
+    *jobs.ENDPOINTS,
+    *events.ENDPOINTS,
+    *results.ENDPOINTS,
+    *models.ENDPOINTS,
+    *operations.ENDPOINTS,
+]
+ENDPOINTS += docs.endpoints_about(ENDPOINTS)

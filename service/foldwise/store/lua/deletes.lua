@@ -1,0 +1,42 @@
+-- Deleting on request, and by age.
+
+local function remove(ref)
+  if redis.call('EXISTS', key(ref)) == 0 then return end
+  for _, user in ipairs(redis.call('SMEMBERS', key(ref, 'users'))) do remove(user) end
+  finish(ref, 'canceled')
+  local record = fields(key(ref))
+  for name, pointer in pairs(record) do
+    if string.sub(name, 1, 5) == 'blob:' then discard(pointer) end
+  end
+  for _, used in ipairs(redis.call('SMEMBERS', key(ref, 'uses'))) do
+    redis.call('SREM', key(used, 'users'), ref)
+  end
+  if record.idempotency then redis.call('DEL', key(record.idempotency)) end
+  if kind_of(ref) == 'jobs' then redis.call('HINCRBY', STATUSES, record.status, -1) end
+  redis.call('ZREM', key(index_of(ref)), ref)
+  redis.call('ZREM', ages(kind_of(ref)), ref)
+  redis.call('DEL', key(ref), key(ref, 'uses'), key(ref, 'users'), key(ref, 'order'))
+end
+
+function commands.delete(a)
+  if redis.call('EXISTS', key(a.ref)) == 0 then return {'gone'} end
+  local jobs = {}
+  for _, user in ipairs(redis.call('SMEMBERS', key(a.ref, 'users'))) do
+    if kind_of(user) == 'jobs' then jobs[#jobs + 1] = user end
+  end
+  if #jobs > 0 and not a.cascade then return {'used', jobs} end
+  remove(a.ref)
+  return {'deleted'}
+end
+
+-- What is still in use goes to the back of the line, with the age of its newest user.
+function commands.expire(a)
+  local by_age = ages(a.kind)
+  for _, ref in ipairs(redis.call('ZRANGEBYSCORE', by_age, '-inf', now - a.ms, 'LIMIT', 0, 500)) do
+    local needed = unfinished(redis.call('HGET', key(ref), 'status')) and now
+    for _, user in ipairs(redis.call('SMEMBERS', key(ref, 'users'))) do
+      needed = math.max(needed or 0, tonumber(redis.call('ZSCORE', ages(kind_of(user)), user)) + 1)
+    end
+    if needed then redis.call('ZADD', by_age, needed, ref) else remove(ref) end
+  end
+end

@@ -1,0 +1,44 @@
+-- Blobs that no record owns, each with the time from which it may be deleted. A blob is entered
+-- before it is written and taken off by the command that gives it an owner, so no crash can leave
+-- a blob that nothing knows of.
+
+local LITTER = key('litter')
+
+-- A pointer is `<key>|<size>`, or `=` and the bytes of a blob that is kept in Redis.
+local function blob_key(pointer)
+  return string.sub(pointer, 1, 1) ~= '=' and string.match(pointer, '^[^|]+')
+end
+
+local function discard(pointer)
+  local blob = blob_key(pointer)
+  if blob then redis.call('ZADD', LITTER, 0, blob) end
+end
+
+local function adopt(hash, field, pointer)
+  if redis.call('HSETNX', hash, field, pointer) == 0 then return discard(pointer) end
+  local blob = blob_key(pointer)
+  if blob then redis.call('ZREM', LITTER, blob) end
+end
+
+-- False once the writer has taken so long that the blob may be gone.
+local function reserved(pointer)
+  local blob = blob_key(pointer)
+  return not blob or (tonumber(redis.call('ZSCORE', LITTER, blob)) or 0) > now
+end
+
+function commands.reserve(a)
+  for _, blob in ipairs(a.keys) do redis.call('ZADD', LITTER, now + a.ms, blob) end
+end
+
+function commands.abandon(a)
+  for _, blob in ipairs(a.keys) do discard(blob) end
+end
+
+function commands.litter(a)
+  return redis.call('ZRANGEBYSCORE', LITTER, '-inf', now, 'LIMIT', 0, a.most)
+end
+
+function commands.swept(a)
+  redis.call('ZREM', LITTER, unpack(a.keys))
+  signal('swept', table.concat(a.keys, ' '))
+end

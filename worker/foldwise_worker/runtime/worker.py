@@ -1,0 +1,107 @@
+"""Keeps every core busy with a leased unit, and one more lane open for short jobs."""
+
+import asyncio
+import socket
+from contextlib import suppress
+from functools import partial
+from secrets import token_hex
+from typing import Any
+
+from foldwise.settings import Settings
+from foldwise.store import units
+from foldwise.store.arq_queue import LeasedWorker
+from foldwise.store.errors import RedisDown
+from foldwise.store.signals import woken
+from foldwise.store.store import Store
+from foldwise_worker.runtime.attempt import Attempt
+from foldwise_worker.runtime.children import Children
+
+# The express lane opens once every core has been on its unit for this long.
+CONGESTED_SECONDS = 1
+
+
+class Worker:
+    def __init__(
+        self, store: Store, settings: Settings, children: Children, cores: int, sklearn: str
+    ) -> None:
+        self._store, self._settings, self._children, self._cores = store, settings, children, cores
+        self.member = units.Member(
+            id=f"{socket.gethostname()}-{token_hex(4)}",
+            sklearn=sklearn,
+            lease_ms=round(settings.lease_seconds * 1000),
+        )
+        self._arq = LeasedWorker(store.database.redis, self._run_unit)
+        self._attempts: dict[str, Attempt] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._wake = asyncio.Event()
+        self._beating = asyncio.Event()
+        self._draining = False
+        store.signals.on("work", lambda _: self._wake.set())
+        store.signals.on("finished", self._stop_job)
+
+    async def take_units(self) -> None:
+        """Claim units whenever there may be some, until `drain` is called."""
+        await self._beating.wait()
+        while not self._draining:
+            with suppress(RedisDown):
+                await self._claim()
+            await woken(self._wake, CONGESTED_SECONDS / 2)
+
+    async def keep_leases(self) -> None:
+        while True:
+            with suppress(RedisDown):
+                held = {attempt.claim.unit: attempt for attempt in self._attempts.values()}
+                claims = [attempt.claim for attempt in held.values()]
+                for lost in await units.heartbeat(self._store, self.member, claims):
+                    held[lost.unit].stop("lost")
+                self._beating.set()
+            await asyncio.sleep(min(1, self._settings.lease_seconds / 5))
+
+    def drain(self) -> None:
+        self._draining = True
+        self._beating.set()
+        self._wake.set()
+
+    async def finish(self) -> None:
+        """Give running units time to end, then hand the rest back."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=self._settings.drain_seconds)
+        for attempt in self._attempts.values():
+            attempt.stop("stopping")
+        if self._tasks:
+            await asyncio.wait(self._tasks)
+
+    async def _claim(self) -> None:
+        free = self._cores - len(self._attempts)
+        newest = next(reversed(self._attempts.values()), None)
+        if free > 0:
+            claims = await units.claim(self._store, self.member, free, self._attempts)
+            for claim in claims:
+                self._start(claim, cores=free // len(claims))
+        elif newest and free == 0 and newest.seconds > CONGESTED_SECONDS:
+            for claim in await units.claim(self._store, self.member, 1, self._attempts, True):
+                self._start(claim, cores=1)
+        elif newest and free < 0 and newest.seconds > self._settings.express_seconds:
+            newest.stop("long")
+
+    def _start(self, claim: units.Claim, cores: int) -> None:
+        self._attempts[claim.unit] = Attempt(self._store, self._settings, claim, cores)
+        task = asyncio.create_task(self._arq.run_claimed(claim.unit))
+        self._tasks.add(task)
+        task.add_done_callback(partial(self._free, claim.unit))
+
+    async def _run_unit(self, context: dict[str, Any], unit: str, stage: int, index: int) -> None:
+        await self._attempts[unit].run(self._children, stage, index)
+
+    def _free(self, unit: str, task: asyncio.Task[None]) -> None:
+        # If Redis failed before the unit could start, its lease runs out and it is queued again.
+        if not task.cancelled():
+            task.exception()
+        self._tasks.remove(task)
+        del self._attempts[unit]
+        self._wake.set()
+
+    def _stop_job(self, ref: str | None) -> None:
+        for attempt in self._attempts.values():
+            if str(attempt.claim.job) == ref:
+                attempt.stop("lost")
