@@ -64,6 +64,13 @@ def test_what_cannot_be_carried_over_is_refused(training, new, code):
     assert (error.code, error.pointer) == (code, "/holdouts")
 
 
+def test_a_label_spelled_otherwise_than_in_training_is_flagged():
+    flaw = conformed(["yes", "no"], ["no", "maybe", "", "Yes"]).flaw_as("target")
+    assert "`Yes` in row 3 (counted from 0)" in flaw.message
+    assert "the training dataset's `yes`" in flaw.message
+    assert conformed(["a", "A"], ["a", "A"], keep_distinct=["x"]).flaws == ()
+
+
 def test_columns_are_chosen_ordered_and_spelled_as_in_training():
     like, new = read("Age,City\n1,a\n"), read("extra,city,AGE\nx,b,2\n")
     assert conform(new, like, ["age", "City"], "").names == ["Age", "City"]

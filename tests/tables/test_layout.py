@@ -78,6 +78,11 @@ def test_the_header_and_delimiter_are_found(file, names, rows):
     assert (table.names, table.rows) == (names, rows)
 
 
+@pytest.mark.parametrize("last", ["b", '5" disk'])
+def test_a_single_column_tells_a_missing_value_from_a_blank_row(last):
+    assert read(f'y\na\n\n""\n{last}\n')["y"].values.to_pylist() == ["a", None, last]
+
+
 def test_a_file_with_no_header_is_refused_until_that_is_said():
     assert refusal(read, ROWS).code == "missing_header"
     table = read(ROWS, header_row=0)

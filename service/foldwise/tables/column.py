@@ -26,6 +26,7 @@ class Spelling(Record, omit_defaults=True):
     day_first: bool | None = None
     date_format: str | None = None
     missing_values: list[str] | None = None
+    keep_distinct: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, listing
-from foldwise.tables.column import Column
+from foldwise.tables.column import Column, Spelling
 from foldwise.tables.flaws import DATE_FLAWS, excerpt
 from foldwise.tables.table import Table
 from foldwise.tables.values.date_fields import DATE_LIKE
@@ -52,11 +52,17 @@ def _conformed(column: Column, model: Column, pointer: str) -> Column:
         return column  # the training dates are text until `time_format` reads them
     given = [it.spelling.missing_values for it in (model, column)]
     missing = None if given == [None, None] else [word for words in given for word in words or ()]
-    spelling = msgspec.structs.replace(model.spelling, missing_values=missing)
-    if model.type == "text":
-        similar = column.has_flaw("similar_values")
-        text = column.values if column.type == "text" else _as_written(column, model, pointer)
-        return typed_column(text, Hints(model.name, "text", spelling, keep_distinct=not similar))
+    distinct = model.spelling.keep_distinct or column.spelling.keep_distinct
+    spelling = msgspec.structs.replace(
+        model.spelling, missing_values=missing, keep_distinct=distinct
+    )
+    if model.type != "text":
+        return _as_values(column, model, spelling, pointer)
+    text = column.values if column.type == "text" else _as_written(column, model, pointer)
+    return typed_column(text, Hints(model.name, "text", spelling, training_levels=model.levels()))
+
+
+def _as_values(column: Column, model: Column, spelling: Spelling, pointer: str) -> Column:
     if column.type == "text" and _is_iso(column, spelling.date_format):
         spelling = msgspec.structs.replace(spelling, date_format=None)
     # Whole numbers in training do not show whether `1.234` has a decimal point.

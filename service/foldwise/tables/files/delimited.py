@@ -121,7 +121,8 @@ def _read_regular(
             return np.arange(1, len(blank) + 1) + layout.header.number
         return np.array([number for number, row in _rows_below(content, layout) if row])
 
-    blank = blank_rows(columns)
+    # With one column, `""` is a missing value: only an empty line is a blank row.
+    blank = blank_rows(columns) if layout.length > 1 else np.zeros(len(table), bool)
     return Grid(names, columns[: len(names)], cache(file_rows), read_as).without(blank)
 
 
@@ -144,7 +145,7 @@ def _body(
     # Empty cells at the end may come and go only as they do in the header or in most rows.
     lengths = {width, layout.length, layout.header.reach}
     for number, row in _rows_below(content, layout):
-        if number in skipped or is_blank(row):
+        if number in skipped or (is_blank(row) and not len(row) == layout.length == 1):
             continue
         if len(row) != width:
             if len(row) not in lengths or not is_blank(row[width:]):

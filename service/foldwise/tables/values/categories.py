@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from foldwise.tables.column import Column, sorted_dictionary
 from foldwise.tables.flaws import Flaw, excerpt
-from foldwise.tables.values.words import Words, among, mask, normalized
+from foldwise.tables.values.words import Mask, Words, among, mask, normalized
 
 # Not `+`, `-` or `#`, which tell grades, blood groups and programming languages apart.
 _TRAILING_PUNCTUATION = ".,;:!?\u3002\u3001 "
@@ -15,7 +15,9 @@ _LOOKS_MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA
 
 def text_column(words: Words, flaw: Flaw | None = None) -> Column:
     values = sorted_dictionary(words.distinct, words.indices)
-    flaws = (flaw, _ambiguous_missing(words), _similar_values(words, values))
+    flaws = [flaw, _ambiguous_missing(words)]
+    if not words.hints.spelling.keep_distinct:
+        flaws.append(_similar_values(words, values) or _similar_to_training(words))
     return Column(
         name=words.hints.name,
         type="text",
@@ -40,8 +42,6 @@ def _ambiguous_missing(words: Words) -> Flaw | None:
 
 
 def _similar_values(words: Words, values: pa.DictionaryArray) -> Flaw | None:
-    if words.hints.keep_distinct:
-        return None
     levels = values.dictionary
     folded = _folded(levels)
     if folded.equals(levels) or len(folded.unique()) == len(levels):
@@ -50,8 +50,22 @@ def _similar_values(words: Words, values: pa.DictionaryArray) -> Flaw | None:
     alike = np.flatnonzero(keys == np.bincount(keys).argmax())
     uses = np.bincount(values.indices.drop_null().to_numpy())[alike]
     usual, *rarer = levels.take(alike[np.argsort(-uses, kind="stable")]).to_pylist()
-    others = among(words.distinct, rarer)
-    reason = f"which differs from `{excerpt(usual)}` only in case, width or final punctuation"
+    return _similar(words, among(words.distinct, rarer), f"`{excerpt(usual)}`")
+
+
+def _similar_to_training(words: Words) -> Flaw | None:
+    if (known := words.hints.training_levels) is None:
+        return None
+    twins = known.take(pc.index_in(_folded(words.distinct), _folded(known)))
+    respelled = mask(twins.is_valid()) & ~mask(pc.is_in(words.distinct, known))
+    if not respelled.any():
+        return None
+    twin = excerpt(twins.filter(respelled)[0])
+    return _similar(words, respelled, f"the training dataset's `{twin}`")
+
+
+def _similar(words: Words, others: Mask, usual: str) -> Flaw:
+    reason = f"which differs from {usual} only in case, width or final punctuation"
     remedy = (
         "Spell them alike or, if they really differ, upload with the column in `keep_distinct`."
     )

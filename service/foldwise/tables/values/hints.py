@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from foldwise.contract.datasets import ColumnType
 from foldwise.tables.column import Spelling
 from foldwise.tables.flaws import Flaw, excerpt
@@ -14,7 +16,7 @@ class Hints:
     type: ColumnType | None = None
     spelling: Spelling = field(default_factory=Spelling)
     whole_only: bool = False  # otherwise a fraction makes an integer column one of numbers
-    keep_distinct: bool = False
+    training_levels: pa.Array | None = None
     point_may_group: bool = False  # whether `1.234` could be a thousand and more
     escapes_formulas: bool = False
     file_row: Callable[[int], int] | None = None
