@@ -153,8 +153,10 @@ def test_a_zip_archive_is_not_taken_for_a_workbook():
     assert "`orders.csv`" in refusal(read, sink.getvalue()).detail
 
 
-def test_the_first_sheet_with_values_is_read_unless_one_is_named():
-    file = workbook(Empty=[], First=[["a"], [1]], Second=[["b"], [2]])
+def test_the_first_sheet_with_a_table_is_read_unless_one_is_named():
+    file = workbook(
+        Empty=[], Cover=[["Report"], ["May"]], First=[["a", "z"], [1, 2]], Second=[["b"], [2]]
+    )
     first = reading(file)
     assert (first.read_as.sheet, [it.code for it in first.checks]) == ("First", ["several_sheets"])
     assert read(file, sheet="second").names == ["b"]

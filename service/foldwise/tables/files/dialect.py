@@ -11,6 +11,7 @@ from foldwise.contract.problems import Refusal
 from foldwise.tables.files.content import BLOCK_SIZE, Content, undecodable
 from foldwise.tables.files.header import SAMPLE_ROWS
 from foldwise.tables.flaws import excerpt
+from foldwise.tables.values.numerals import NUMERAL
 
 LONGEST_ROW = 16 * BLOCK_SIZE
 SEPARATOR_LINE = re.compile(r'"?sep=([\t -!#-~])"?[,;\t]*\s*', re.IGNORECASE)
@@ -50,10 +51,17 @@ def find_delimiter(lines: Sequence[str], options: ReadOptions) -> str:
     if lines and (stated := SEPARATOR_LINE.fullmatch(lines[0])):
         return stated[1]
     table = [line for line in lines[max((options.header_row or 0) - 1, 0) :] if not line.isspace()]
+    if table and not set(_DELIMITERS) & set(table[0]) and _are_decimal_commas(table[1:]):
+        return ";"  # a single column, as a spreadsheet that uses semicolons saves it
     scores = {delimiter: _even_rows(table, delimiter) for delimiter in _DELIMITERS}
     best = max(scores, key=scores.__getitem__)
     usual = "\t" if options.format == "tsv" else ","
     return best if scores[best] else usual
+
+
+def _are_decimal_commas(lines: Sequence[str]) -> bool:
+    numbers = all(re.fullmatch(NUMERAL[","], line.strip()) for line in lines)
+    return numbers and any("," in line for line in lines)
 
 
 def _even_rows(lines: Sequence[str], delimiter: str) -> int:

@@ -16,6 +16,7 @@ from foldwise.tables.values.words import SPACE
 
 SAMPLE_ROWS = 100
 
+_LONGEST_OPENING = 20
 _DATA = re.compile("|".join([*NUMERAL.values(), DATE_LIKE.pattern]), re.ASCII)
 
 
@@ -33,9 +34,10 @@ class Row:
         """How many cells there are, up to the last filled one."""
         return max((i for i, cell in enumerate(self.cells, 1) if cell.strip(SPACE)), default=0)
 
-    @property
-    def has_data(self) -> bool:
-        return any(map(_DATA.fullmatch, self.filled))
+    @cached_property
+    def data(self) -> list[int]:
+        """Which cells hold a number or a date."""
+        return [i for i, cell in enumerate(self.cells) if _DATA.fullmatch(cell.strip(SPACE))]
 
     @property
     def is_remark(self) -> bool:
@@ -57,6 +59,7 @@ def find_header(sample: Iterable[Row], options: ReadOptions) -> Row:
             return header
         detail = f"`header_row` is {options.header_row}, but that row is blank or past the end."
         raise Refusal("missing_header", detail, "/header_row")
+    rows = rows[_opening_block(rows) :]
     position = _header_position(rows)
     _refuse_data_as_names(rows[position], rows[position + 1 :])
     return rows[position]
@@ -69,6 +72,23 @@ def usual_length(rows: Sequence[Row]) -> int:
     return Counter(reversed(table if len(table) > 1 else lengths)).most_common(1)[0][0]
 
 
+def _opening_block(rows: Sequence[Row]) -> int:
+    """How many rows of any width stand apart, above a blank row and then a plain header."""
+    for position in range(1, min(len(rows) - 1, _LONGEST_OPENING)):
+        above, row, below = rows[position - 1 : position + 2]
+        if above.number + 1 < row.number == below.number - 1:
+            is_header = below.data and not row.data and len(row.filled) >= len(below.filled) > 1
+            alike = (it.filled == row.filled or _overlap(it, below) for it in rows[:position])
+            if is_header and not any(alike):
+                return position
+    return 0
+
+
+def _overlap(row: Row, data: Row) -> bool:
+    """Whether a row could be more of the same data, perhaps with gaps."""
+    return row.data == data.data or len(set(row.data) & set(data.data)) > 1
+
+
 def _header_position(rows: Sequence[Row]) -> int:
     length = usual_length(rows)
     counts = sorted(len(row.filled) for row in rows if len(row.cells) == length)
@@ -78,7 +98,7 @@ def _header_position(rows: Sequence[Row]) -> int:
     if position == 0:
         return 0
     above, row, below = rows[position - 1], rows[position], rows[position + 1 : position + 6]
-    stands_out = not row.has_data and any(other.has_data for other in below)
+    stands_out = not row.data and any(other.data for other in below)
     # Without such a sign, the row above may be a header that leaves some columns unnamed.
     is_certain = stands_out or above.is_remark or above.number + 1 < row.number
     return position if is_certain else position - 1
@@ -96,9 +116,8 @@ def _may_be_title(row: Row, length: int, width: int) -> bool:
 def _refuse_data_as_names(header: Row, below: Sequence[Row]) -> None:
     if not below:
         return
-    pairs = zip(header.cells, below[0].cells, strict=False)
-    names = [name.strip(SPACE) for name, cell in pairs if _DATA.fullmatch(cell.strip(SPACE))]
-    names = list(filter(None, names))
+    cells = (header.cells[i].strip(SPACE) for i in below[0].data if i < len(header.cells))
+    names = list(filter(None, cells))
     if names and all(map(_DATA.fullmatch, names)) and not _count_up(names):
         detail = (
             f"Row {header.number} should name the columns, but looks like data: "

@@ -24,6 +24,7 @@ _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe)?|合計|合计|итого):?",
     re.IGNORECASE,
 )
+_AVERAGE = re.compile(r"(average|avg|mean|median):?", re.IGNORECASE)
 _STRAYS = ("stray_text", "invalid_dates")
 _MOST_COLUMNS_SUMMED = 20
 
@@ -38,6 +39,8 @@ def refuse_odd_rows(table: Table, grid: Grid) -> None:
                 f"Upload with `skip_rows={number}` to leave it out, or `keep_rows={number}` if it "
                 "is data."
             )
+            if row == 0 and code == "extra_header_row":
+                detail += f" If it names the columns, give `header_row={number}`."
             raise Refusal(code, detail, "/skip_rows")
 
 
@@ -73,8 +76,9 @@ def _words_above_values(table: Table) -> list[Column]:
         elif (strays or column.is_numeric or column.is_temporal) and _cell(column, 0) is not None:
             return []
     if len(worded) == 1:  # one stray word is the column's flaw, unless it stands out as a unit
-        is_alone = len(table.columns) > 1 and len(_filled(table, 0)) == 1
-        return worded if is_alone or str(_cell(worded[0], 0))[0] in "([" else []
+        others = [column for column in table.columns if column is not worded[0]]
+        is_odd = others and all(_stands_out(column, 0) for column in others)
+        return worded if is_odd or str(_cell(worded[0], 0))[0] in "([" else []
     return worded
 
 
@@ -86,13 +90,18 @@ def _has_quantity(cell: object) -> bool:
 def _total_label(table: Table) -> list[Column]:
     if not any(column.is_numeric for column in table.columns):
         return []
+    labels = ((it, _cell(it, -1) or "") for it in table.columns if it.type == "text")
     return [
         column
-        for column in table.columns
-        if column.type == "text"
-        and _TOTAL.fullmatch(_cell(column, -1) or "")
-        and _is_unique(column, -1)
+        for column, label in labels
+        if _TOTAL.fullmatch(label) or (_AVERAGE.fullmatch(label) and _ends_with_a_gap(table))
+        if _is_unique(column, -1)
     ]
+
+
+def _ends_with_a_gap(table: Table) -> bool:
+    """Whether the last row lacks a value that every other row has."""
+    return any(column.missing == 1 and _cell(column, -1) is None for column in table.columns)
 
 
 def _sums(table: Table) -> list[Column]:
@@ -102,8 +111,7 @@ def _sums(table: Table) -> list[Column]:
     summed = list(filter(_ends_in_its_sum, filled))
     if not summed or len(summed) * 2 < len(filled):
         return []
-    has_gap = any(column.missing == 1 and _cell(column, -1) is None for column in table.columns)
-    return summed if len(summed) > 1 or has_gap else []
+    return summed if len(summed) > 1 or _ends_with_a_gap(table) else []
 
 
 def _ends_in_its_sum(column: Column) -> bool:
@@ -122,6 +130,15 @@ def _footnote(table: Table) -> list[Column]:
         return []
     ends_early = [it for it in others if it.distinct and it.values[: -it.missing].null_count == 0]
     return [first] if len(ends_early) > 1 or first.has_flaw(*_STRAYS) else []
+
+
+def _stands_out(column: Column, row: int) -> bool:
+    """Whether a cell is empty, or has the only value in its column that is not repeated."""
+    codes = column.codes()
+    if codes[row] < 0:
+        return True
+    once = np.bincount(codes[codes >= 0]) == 1
+    return bool(once[codes[row]] and once.sum() == 1)
 
 
 def _filled(table: Table, row: int) -> list[Column]:

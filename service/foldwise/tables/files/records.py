@@ -20,7 +20,7 @@ from foldwise.tables.flaws import excerpt
 _LONGEST_RECORD = 32 * BLOCK_SIZE
 _WHOLE_RECORDS = {
     "json": re.compile(r"(.*\})\s*,\s*(?=\{)", re.DOTALL),
-    "jsonl": re.compile(r"(.*)\n", re.DOTALL),
+    "jsonl": re.compile(r"(.*)[\r\n]", re.DOTALL),
 }
 _SHAPE = 'Send records, as `[{"x": 1, "y": "a"}, ...]` or one a line.'
 
@@ -76,10 +76,10 @@ def _batches(text: TextIO, format: str) -> Iterator[list[Any]]:
 def _decoded(text: str, format: str) -> list[Any]:
     try:
         if format == "jsonl":
-            return [_loads(line) for line in text.split("\n") if line.strip()]
+            return [_loads(line) for line in text.replace("\r", "\n").split("\n") if line.strip()]
         records = _loads(text)
     except json.JSONDecodeError as error:
-        near = error.doc[max(error.pos - 30, 0) : error.pos + 30].strip()
+        near = " ".join(error.doc[max(error.pos - 30, 0) : error.pos + 30].split())
         detail = f"The file is truncated, or is not valid JSON near `{near}`: {error.msg}. {_SHAPE}"
         raise Refusal("unreadable_file", detail) from error
     return records if isinstance(records, list) else [records]

@@ -64,15 +64,21 @@ def _column_number(letters: bytes) -> int:
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
+    """The named sheet, or the first with a table: one row or column is more likely a cover."""
     if name is None:
         shown = SheetVisibleEnum.Visible
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == shown]
     elif not (names := [it for it in workbook.sheet_names if it.casefold() == name.casefold()]):
         raise unknown("sheet", name, workbook.sheet_names, "/sheet")
+    cover = None
     for candidate in names:
         sheet = workbook.get_sheet_by_name(candidate, load_merged_cells=False)
-        if sheet.start is not None:
+        if sheet.height > 1 and sheet.width > 1:
             return sheet
+        if sheet.start is not None and cover is None:
+            cover = sheet
+    if cover is not None:
+        return cover
     raise Refusal("empty_file", f"There are no values on the sheet {listing(names)}.")
 
 
