@@ -54,6 +54,12 @@ def test_a_flawed_column_stops_only_the_jobs_that_use_it(api):
     assert run_job(api, **job(dataset["id"], BY_TIME, exclude_columns=["amount"]))["folds"]
 
 
+def test_similar_values_in_a_feature_are_a_warning_in_the_result(api):
+    result = run_job(api, **job(upload(api, CLEAN.replace("Zürich", "ZÜRICH", 1)), BY_TIME))
+    (check,) = (check for check in result["checks"] if check["code"] == "similar_values")
+    assert (check["severity"], check["evidence"]["value"]) == ("warning", "ZÜRICH")
+
+
 def test_exported_predictions_upload_again_with_their_labels(api):
     labels = {"None": "=none", "Minor": "-minor"}
     result = run_job(api, **job(upload(api, written(damage=labels.get)), BY_CUSTOMER))

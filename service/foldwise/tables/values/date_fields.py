@@ -70,10 +70,8 @@ class DateFields:
         year, hour, half = field["year"], field["hour"], field["half"]
         day = field["day"] + field["first" if day_first else "then"]
         month = field["month"] + field["then" if day_first else "first"]
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        start, end = (
-            edge.astype("datetime64[D]").astype(np.int64) for edge in (months, months + 1)
-        )
+        months = (year - 1970) * 12 + month - 1
+        start, end = _first_day(months), _first_day(months + 1)
         exists = (year >= 1) & (month >= 1) & (month <= 12)
         exists &= (day >= 1) & (day <= end - start) & (hour <= np.where(half, 12, 23))
         exists &= (field["minute"] < 60) & (field["second"] < 60) & (field["zone_hour"] < 24)
@@ -106,3 +104,8 @@ def _integers(name: str, part: pa.Array) -> Integers:
     words = encoded.dictionary.to_pylist()
     values = [int(word) if word.isdigit() else _NAMED_VALUES.get(word.lower(), 0) for word in words]
     return np.asarray(np.array(values, np.int64)[encoded.indices.to_numpy()])
+
+
+def _first_day(months: Integers) -> Integers:
+    """From months since 1970 to days since 1970."""
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
