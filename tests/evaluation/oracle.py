@@ -3,15 +3,20 @@
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import make_scorer, roc_auc_score
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from tests.evaluation.samples import FEATURES, TEXT
 
-SCORERS = {"mse": "neg_mean_squared_error", "mae": "neg_mean_absolute_error"} | {
+SCORERS = {
+    "mse": "neg_mean_squared_error",
+    "rmse": "neg_root_mean_squared_error",
+    "mae": "neg_mean_absolute_error",
     "log_loss": "neg_log_loss",
-    "pr_auc": "average_precision",
+    # The built-in scorer prefers the decision function, which splits ties of rounded probabilities.
+    "roc_auc": make_scorer(roc_auc_score, response_method=("predict_proba", "decision_function")),
 }
 
 
@@ -49,6 +54,6 @@ def assert_same_scores(result, estimator, features, y, pairs, **options):
         estimator, features, y, cv=pairs, scoring=scoring, error_score="raise", **options
     )
     for name, scorer in scoring.items():
-        scores = expected[f"test_{name}"] * (-1 if scorer.startswith("neg_") else 1)
+        scores = expected[f"test_{name}"] * (-1 if str(scorer).startswith("neg_") else 1)
         ours = [fold["metrics"][name] for fold in result["folds"]]
         assert ours == pytest.approx(scores, abs=1e-9), name

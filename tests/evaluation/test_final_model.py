@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import skops.io
 from sklearn import metrics
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
@@ -81,7 +82,7 @@ def test_every_model_is_saved_and_predicts_labels_as_written(api, name):
     job = {"target_column": target, "feature_columns": FEATURES, "cv_config": {"n_folds": 2}}
     result = evaluate(api, frame, model={"type": name, "params": params}, refit=True, **job)
     predicted = predict(api, result, new[FEATURES]).prediction
-    pipeline = make_pipeline(by_column(), oracle)
+    pipeline = make_pipeline(by_column(), clone(oracle))
     if target == "price":
         assert list(predicted) == pytest.approx(pipeline.fit(frame, frame.price).predict(new))
     else:

@@ -279,16 +279,19 @@ def test_a_wide_encoded_matrix_is_sparse(api):
 
 
 def test_choosing_ten_of_two_thousand_noise_columns_scores_at_chance(api):
-    noise = np.random.default_rng(0).normal(size=(200, 2000))
-    frame = pd.DataFrame(noise).add_prefix("x").assign(y=[0, 1] * 100)
-    result = evaluate(
-        api, frame, target_column="y", model=LOGISTIC, preprocessing=[step("select_k_best")]
-    )
-    assert result["aggregated_metrics"]["roc_auc"]["mean"] == pytest.approx(0.5, abs=0.1)
+    def auc(frame, **job):
+        result = evaluate(api, frame, target_column="y", model=LOGISTIC, **job)
+        return result["aggregated_metrics"]["roc_auc"]["mean"]
 
-    leaked = frame.columns[:-1][selection.SelectKBest().fit(noise, frame.y).get_support()]
-    result = evaluate(api, frame, target_column="y", model=LOGISTIC, feature_columns=list(leaked))
-    assert result["aggregated_metrics"]["roc_auc"]["mean"] > 0.7
+    honest = []
+    for seed in range(4):  # one table alone can be 0.1 from chance
+        noise = np.random.default_rng(seed).normal(size=(200, 2000))
+        frame = pd.DataFrame(noise).add_prefix("x").assign(y=[0, 1] * 100)
+        honest.append(auc(frame, preprocessing=[step("select_k_best")]))
+    assert np.mean(honest) == pytest.approx(0.5, abs=0.06)
+
+    chosen_on_all_rows = selection.SelectKBest().fit(noise, frame.y).get_support()
+    assert auc(frame, feature_columns=list(frame.columns[:-1][chosen_on_all_rows])) > 0.7
 
 
 def test_class_weights_name_classes_as_written(api):

@@ -58,4 +58,5 @@ class JobSpec(Record):
 
 
 def rows_to_predict(spec: JobSpec, table: Table, new: Table) -> Table:
-    return conform(new, table, spec.features, "/rows")
+    # A table of no columns could not keep its number of rows.
+    return conform(new, table, spec.features, "/rows") if spec.features else new

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.ensemble import VotingClassifier
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
@@ -63,7 +63,9 @@ def appetite_of(model: Model, estimator: Any) -> Appetite:
 
 
 def outputs_of(estimator: Any) -> set[Output]:
-    if hasattr(estimator, "predict_proba"):
+    # A stack makes its default final model, a logistic regression, only when it is fitted.
+    default_stack = isinstance(estimator, StackingClassifier) and estimator.final_estimator is None
+    if default_stack or hasattr(estimator, "predict_proba"):
         return {"predictions", "ranking", "probabilities"}
     if hasattr(estimator, "decision_function"):
         return {"predictions", "ranking"}

@@ -29,7 +29,7 @@ def signature_defaults(estimator: type) -> Params:
     """The parameters that a caller may set, with the library's defaults."""
     # XGBoost spreads its parameters over base classes, and passes them on as keywords.
     defaults: Params = {}
-    for base in estimator.__mro__:
+    for base in (base for base in estimator.__mro__ if "__init__" in vars(base)):
         parameters = inspect.signature(base).parameters.values()
         defaults = {each.name: each.default for each in parameters} | defaults
         if not any(each.kind is each.VAR_KEYWORD for each in parameters):
