@@ -6,13 +6,25 @@ READY := $(VENV)/.ready
 LOCK := $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
 	--custom-compile-command "make lock" --all-extras pyproject.toml
 
-.PHONY: serve test lint lock
+.PHONY: serve test faults smoke lint bench soak lock
 
 serve: $(READY)
 	@exec $(BIN)/foldwise serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not faults" $(ARGS)
+
+faults: $(READY)
+	$(BIN)/pytest -m faults $(ARGS)
+
+smoke: $(READY)
+	.ci/smoke $(UV) $(BIN)/python
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: $(READY)
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
