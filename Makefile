@@ -6,16 +6,19 @@ READY := $(VENV)/.ready
 LOCK := $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
 	--custom-compile-command "make lock" --all-extras pyproject.toml
 
-.PHONY: serve test faults smoke lint bench soak lock
+.PHONY: serve test faults tools smoke lint bench soak lock
 
 serve: $(READY)
 	@exec $(BIN)/foldwise serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile -m "not faults" $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not faults and not tools" $(ARGS)
 
 faults: $(READY)
 	$(BIN)/pytest -m faults $(ARGS)
+
+tools: $(READY)
+	UV=$(abspath $(UV)) $(BIN)/pytest -m tools $(ARGS)
 
 smoke: $(READY)
 	.ci/smoke $(UV) $(BIN)/python
