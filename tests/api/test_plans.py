@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from sklearn.model_selection import KFold
 
-from tests.support.calls import ok, plan, refused, upload
+from tests.support.calls import ok, plan, refused, run_job, upload
 from tests.support.examples import frame
 
 TEST_ROWS = [list(test) for _, test in KFold(5, shuffle=True, random_state=42).split(range(60))]
@@ -33,7 +33,7 @@ def test_folds_left_out_of_the_answer_can_be_fetched_one_by_one(api, made):
     )
     assert ok(api.get(made["links"]["fold"].format(n=2))) == made["folds"][1]
     for absent in (0, 6, -1, "first"):
-        assert "1 to 5" in refused(api.get(made["links"]["fold"].format(n=absent)), 404)["detail"]
+        assert "from 1" in refused(api.get(made["links"]["fold"].format(n=absent)), 404)["detail"]
 
 
 @pytest.mark.parametrize(("format", "read"), [("csv", pd.read_csv), ("parquet", pd.read_parquet)])
@@ -53,3 +53,15 @@ def test_the_audit_examines_the_features_that_it_is_given(api):
     assert "`copy`" in str(ok(api.get(url))["checks"])
     assert "`copy`" not in str(ok(api.get(url, params={"feature_columns": ["a", "b"]}))["checks"])
     refused(api.get(url, params={"feature_columns": "absent"}))
+
+
+@pytest.mark.parametrize(
+    "order", [("k_fold", "stratified_k_fold"), ("stratified_k_fold", "k_fold")]
+)
+def test_only_a_request_that_asked_for_strata_is_told_that_it_got_none(api, order):
+    dataset = {"dataset_id": upload(api, frame()), "target_column": "y"}
+    for cv_type in order * 2:
+        request = dataset | {"cv_config": {"cv_type": cv_type}}
+        for answer in (plan(api, **request), run_job(api, **request, model={"type": "svr"})):
+            codes = [check["code"] for check in answer["checks"]]
+            assert codes.count("not_stratified") == (cv_type != "k_fold")

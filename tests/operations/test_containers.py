@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -22,7 +21,7 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 KEY = "a-key-for-the-compose-test"
 
 
-@pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose on PATH")
+@pytest.mark.tools
 def test_compose_takes_its_file_only_with_api_keys():
     def config(**settings):
         command = ["docker-compose", "config"]

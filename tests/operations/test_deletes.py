@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.calls import finished, ok, plan, refused, run_job, submit, upload
-from tests.support.cluster import Cluster, unit_events
+from tests.support.cluster import Cluster, fit_outcomes, wait_for_fit
 from tests.support.examples import endless_job, frame, quick_job
 from tests.support.processes import eventually
 
@@ -40,11 +40,9 @@ def test_a_holdout_is_in_use_too(guarded):
 def test_deleting_a_running_job_stops_it(guarded):
     api = guarded.red
     job = submit(api, **endless_job(api))
-    eventually(lambda: unit_events(guarded.service, "unit_started", job))
+    wait_for_fit(guarded.service, job)
     assert api.delete(job["links"]["self"]).status_code == 204
-    assert (
-        eventually(lambda: unit_events(guarded.service, "unit_ended", job))[0]["outcome"] == "lost"
-    )
+    assert set(eventually(lambda: fit_outcomes(guarded.service, job))) == {"lost"}
 
 
 def test_a_deleted_dataset_can_be_uploaded_and_used_again(guarded):

@@ -95,7 +95,8 @@ def test_a_broken_upload_leaves_nothing(cluster, api):
 
 def test_a_job_outlasts_a_short_failure_of_storage_and_names_a_long_one(cluster, api):
     request = quick_job(api)
-    run_job(api, **request)
+    for _ in range(2):  # until the API has the table and the plan open, and needs no storage
+        run_job(api, **request)
     aside = cluster.storage.rename(cluster.folder / "aside")
     cluster.storage.touch()
     try:

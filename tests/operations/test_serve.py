@@ -11,7 +11,7 @@ import redis
 
 from foldwise.supervisor import private_service
 from tests.support.calls import finished, ok, plan, result_of, run_job, submit
-from tests.support.cluster import unit_events
+from tests.support.cluster import wait_for_fit
 from tests.support.examples import endless_job, quick_job, slow_job
 from tests.support.processes import environment, eventually, is_running, serve
 
@@ -69,7 +69,7 @@ def test_a_private_service_leaves_nothing_behind(tmp_path, monkeypatch):
 def test_no_process_outlives_serve(tmp_path, stop):
     with serve(tmp_path) as service:
         job = submit(service.client, **endless_job(service.client))
-        eventually(lambda: unit_events(service, "unit_started", job))
+        wait_for_fit(service, job)
         started = service.process.children(recursive=True)
         service.process.send_signal(stop)
         assert service.process.wait(60) == (-stop if stop == signal.SIGKILL else 0)

@@ -6,7 +6,14 @@ import psutil
 import pytest
 
 from tests.support.calls import finished, ok, result_of, run_job, submit
-from tests.support.cluster import Cluster, fitting_processes, unit_events, wait_for_workers
+from tests.support.cluster import (
+    Cluster,
+    fit_outcomes,
+    fitting_processes,
+    unit_events,
+    wait_for_fit,
+    wait_for_workers,
+)
 from tests.support.examples import endless_job, quick_job, scores, slow_job
 from tests.support.processes import eventually, is_running
 
@@ -42,18 +49,10 @@ def start_worker(cluster, api):
     wait_for_workers(api, 0)
 
 
-def wait_for_unit(worker, job, number=1):
-    eventually(lambda: len(unit_events(worker, "unit_started", job)) >= number)
-
-
-def outcomes(worker, job):
-    return [entry["outcome"] for entry in unit_events(worker, "unit_ended", job)]
-
-
 def test_a_killed_workers_unit_and_no_other_runs_again(api, start_worker):
     first, request = start_worker(), slow_job(api)
     job = submit(api, **request)
-    wait_for_unit(first, job, number=2)
+    wait_for_fit(first, job, number=2)
     orphans = first.process.children(recursive=True)
     first.kill()
     second = start_worker()
@@ -70,7 +69,7 @@ def test_a_killed_workers_unit_and_no_other_runs_again(api, start_worker):
 def test_a_frozen_worker_that_wakes_late_changes_nothing(cluster, api, start_worker):
     frozen = start_worker()
     job = submit(api, **slow_job(api, folds=2, refit=True))
-    wait_for_unit(frozen, job)
+    wait_for_fit(frozen, job)
     frozen.process.suspend()
     start_worker()
 
@@ -83,7 +82,7 @@ def test_a_frozen_worker_that_wakes_late_changes_nothing(cluster, api, start_wor
     assert finished(api, job)["status"] == "succeeded"
     before = everything()
     frozen.process.resume()
-    assert eventually(lambda: outcomes(frozen, job)) == ["lost"]
+    assert eventually(lambda: fit_outcomes(frozen, job)) == ["lost"]
     assert everything() == before
 
 
@@ -96,10 +95,10 @@ def crash_children(worker):
 def test_a_crashed_fit_is_tried_again(api, start_worker):
     worker = start_worker()
     job = submit(api, **slow_job(api, folds=2))
-    wait_for_unit(worker, job)
+    wait_for_fit(worker, job)
     crash_children(worker)
     assert finished(api, job)["status"] == "succeeded"
-    assert outcomes(worker, job).count("fit_crashed") == 1
+    assert fit_outcomes(worker, job).count("fit_crashed") == 1
 
 
 def test_a_fit_that_always_crashes_fails_its_job_and_no_other(api, start_worker):
@@ -134,7 +133,7 @@ def test_waiting_for_a_worker_does_not_count_against_the_timeout(api, start_work
 def test_cancel_kills_the_fit(api, start_worker):
     worker = start_worker()
     job = submit(api, **endless_job(api))
-    wait_for_unit(worker, job)
+    wait_for_fit(worker, job)
     (child,) = fitting_processes(worker)
     eventually(lambda: child.cpu_times().user > 0.3)
     ok(api.post(f"/v1/jobs/{job['id']}/cancel"))
@@ -145,26 +144,28 @@ def test_cancel_kills_the_fit(api, start_worker):
 def test_sigterm_lets_a_unit_finish_and_takes_no_more(api, start_worker):
     worker = start_worker(drain_seconds=60)
     job = submit(api, **slow_job(api))
-    wait_for_unit(worker, job)
+    wait_for_fit(worker, job)
     assert worker.stop() == 0
-    assert outcomes(worker, job) == ["done"]
+    assert fit_outcomes(worker, job) == ["done"]
 
 
 def test_deploys_use_up_no_tries(api, start_worker):
     job = submit(api, **slow_job(api, folds=2))
     for _ in range(2):
         worker = start_worker(max_tries=1, lease_seconds=600)
-        wait_for_unit(worker, job)
+        wait_for_fit(worker, job)
         worker.stop()
-        assert outcomes(worker, job) == ["stopping"]
+        assert fit_outcomes(worker, job) == ["stopping"]
     start_worker(max_tries=1)
     assert finished(api, job)["status"] == "succeeded"
 
 
 def test_long_jobs_do_not_starve_a_short_one(api, start_worker):
     worker = start_worker(express_seconds=2)
-    long_jobs = [submit(api, **endless_job(api)) for _ in range(2)]
-    wait_for_unit(worker, long_jobs[1])
+    long_jobs = []
+    for _ in range(2):
+        long_jobs.append(submit(api, **endless_job(api)))
+        wait_for_fit(worker, long_jobs[-1])
     assert run_job(api, **quick_job(api))
-    assert outcomes(worker, long_jobs[1]) == ["long"]
-    assert outcomes(worker, long_jobs[0]) == []
+    assert fit_outcomes(worker, long_jobs[1]) == ["long"]
+    assert fit_outcomes(worker, long_jobs[0]) == []

@@ -18,7 +18,9 @@ pytestmark = pytest.mark.anyio
 
 WORKER = units.Member(id="one", sklearn="1", lease_ms=60_000)
 FLEETING = units.Member(id="two", sklearn="1", lease_ms=0)
-SUMMARY = jobs.Summary(dataset_id="d", plan_id="p", target_column="y", model_type=None, pieces=3)
+SUMMARY = jobs.Summary(
+    dataset_id="d", plan_id="p", target_column="y", model_type=None, has_model=False, pieces=3
+)
 
 
 @pytest.fixture(scope="module")

@@ -69,7 +69,7 @@ def moto_bucket():
     try:
         eventually(make_bucket)
         variables = {name.upper(): value for name, value in config.items()}
-        variables |= {"AWS_ALLOW_HTTP": "true", "FOLDWISE_STORAGE_URL": "s3://bucket/foldwise"}
+        variables |= {"FOLDWISE_STORAGE_URL": "s3://bucket/foldwise"}
         yield variables, S3Store("bucket", config=config, client_options={"allow_http": True})
     finally:
         server.kill()
@@ -113,6 +113,17 @@ def wait_for_workers(api, count):
 
 def unit_events(worker, name, job):
     return [entry for entry in worker.events(name) if entry["job_id"] == job["id"]]
+
+
+def wait_for_fit(worker, job, number=1):
+    """Until the worker starts that unit of the job's first stage, whose unit 0 is the audit."""
+    wanted = f"{job['id']}/0.{number}"
+    eventually(lambda: any(it["unit"].endswith(wanted) for it in worker.events("unit_started")))
+
+
+def fit_outcomes(worker, job):
+    ended = unit_events(worker, "unit_ended", job)
+    return [entry["outcome"] for entry in ended if not entry["unit"].endswith("/0.0")]
 
 
 def fitting_processes(worker):

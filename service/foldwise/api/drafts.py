@@ -2,19 +2,23 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import msgspec
 
 from foldwise.api.call import Call
 from foldwise.api.datasets import open_table
+from foldwise.contract.checks import Check
 from foldwise.contract.pages import PlanEntry
 from foldwise.contract.plans import PlanRequest
 from foldwise.planning import SplitPlan, make_plan
 from foldwise.store import records
 from foldwise.store.jobs import PLAN
 from foldwise.store.records import Stored
+
+# Checks on how a plan was asked for. Other requests lead to the same plan, so they are not stored.
+REMARKS = {"not_stratified"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Draft:
     plan: SplitPlan
     datasets: Mapping[str, Stored]
     record: Stored | None
+    remarks: list[Check]
 
 
 async def open_plan(call: Call, record: Stored) -> SplitPlan:
@@ -34,7 +39,7 @@ async def stored_draft(call: Call, plan_id: str) -> Draft:
     record = await call.find("plans", plan_id, "/plan_id")
     plan = await open_plan(call, record)
     dataset = await call.find("datasets", plan.summary.dataset_id)
-    return Draft(plan, {dataset.ref.id: dataset}, record)
+    return Draft(plan, {dataset.ref.id: dataset}, record, [])
 
 
 async def draft(call: Call, request: PlanRequest) -> Draft:
@@ -50,16 +55,25 @@ async def draft(call: Call, request: PlanRequest) -> Draft:
 
     # A plan's id follows from its effective request, which only planning can tell.
     asked = sha256(call.namespace.encode() + msgspec.json.encode(request)).digest()
-    known_id = call.service.plan_ids.get(asked)
-    record = await records.reuse(call.store, call.ref("plans", known_id)) if known_id else None
+    plan_id, remarks = call.service.planned.get(asked, ("", []))
+    record = await records.reuse(call.store, call.ref("plans", plan_id)) if plan_id else None
     if record is None:
         table = await open_table(call, datasets[request.dataset_id])
-        plan = await asyncio.to_thread(make_plan, request, table, supplied, call.limits)
-        call.service.plan_ids.keep(asked, plan.summary.id)
+        made = await asyncio.to_thread(make_plan, request, table, supplied, call.limits)
+        plan, remarks = _without_remarks(made)
+        call.service.planned.keep(asked, (plan.summary.id, remarks))
         record = await records.reuse(call.store, call.ref("plans", plan.summary.id))
         if record is None:
-            return Draft(plan, datasets, None)
-    return Draft(await open_plan(call, record), datasets, record)
+            return Draft(plan, datasets, None, remarks)
+    return Draft(await open_plan(call, record), datasets, record, remarks)
+
+
+def _without_remarks(plan: SplitPlan) -> tuple[SplitPlan, list[Check]]:
+    checks = plan.summary.checks
+    summary = msgspec.structs.replace(
+        plan.summary, checks=[it for it in checks if it.code not in REMARKS]
+    )
+    return replace(plan, summary=summary), [it for it in checks if it.code in REMARKS]
 
 
 async def keep(call: Call, drafted: Draft) -> tuple[Stored, bool]:

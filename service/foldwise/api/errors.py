@@ -12,6 +12,8 @@ from foldwise.contract.problems import FieldError, Problem, Refusal
 
 PROBLEM_JSON = "application/problem+json"
 
+# Python has RFC 9110's names for these only from 3.13.
+TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "5"},
@@ -25,7 +27,7 @@ def answer_failure(request: Request[Any, Any, Any], failure: Exception) -> Respo
         logs.warn("request_failed", code=refusal.code)
     about_a_field = refusal.pointer or refusal.status == 422
     problem = Problem(
-        title=HTTPStatus(refusal.status).phrase,
+        title=TITLES.get(refusal.status) or HTTPStatus(refusal.status).phrase,
         status=refusal.status,
         code=refusal.code,
         detail=refusal.detail,

@@ -90,6 +90,7 @@ async def _submit(call: Call, request: JobRequest, idempotency: Idempotency | No
     table = await open_table(call, dataset)
     tables = {other: await open_table(call, record) for other, record in others.items()}
     spec = await asyncio.to_thread(prepare_job, request, table, drafted.plan, tables, call.limits)
+    spec = msgspec.structs.replace(spec, checks=[*drafted.remarks, *spec.checks])
 
     plan, _ = await drafts.keep(call, drafted)
     ref = call.ref("jobs", token_hex(12))
@@ -102,6 +103,7 @@ async def _submit(call: Call, request: JobRequest, idempotency: Idempotency | No
             plan_id=summary.id,
             target_column=spec.target_column,
             model_type=spec.model_type,
+            has_model=spec.fits_final_model,
             pieces=sum(len(unit) for stage in spec.stages for unit in stage),
         ),
         jobs.Order(

@@ -1,6 +1,7 @@
 """Plans: made at once, without the queue."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,7 +14,7 @@ from foldwise.api.datasets import BINARY, open_table
 from foldwise.api.endpoints import Content, endpoint
 from foldwise.audit import audit
 from foldwise.contract.base import Request
-from foldwise.contract.checks import Audit
+from foldwise.contract.checks import Audit, Check
 from foldwise.contract.pages import PlanEntry, PlanPage
 from foldwise.contract.plans import Fold, Plan, PlanRequest
 from foldwise.contract.problems import Refusal
@@ -61,7 +62,7 @@ async def create_plan(call: Call) -> Answer:
     record, new = await drafts.keep(call, drafted)
     plan = drafted.plan if new else await drafts.open_plan(call, record)
     location = {"Location": _links(record.ref.id, plan.summary.dataset_id)["self"]}
-    return json_answer(await _described(call, plan), 201 if new else 200, location)
+    return json_answer(await _described(call, plan, drafted.remarks), 201 if new else 200, location)
 
 
 @endpoint("GET", "/v1/plans", query=lists.PageQuery, answers={200: PlanPage})
@@ -94,10 +95,10 @@ async def delete_plan(call: Call) -> Answer:
 async def get_fold(call: Call) -> Answer:
     """Get one fold with its indices."""
     plan, asked = await _plan(call), call.path["n"][:20]
-    count = len(plan.summary.folds)
-    if not (asked.isdecimal() and 1 <= int(asked) <= count):
-        detail = f"There is no fold `{asked}`. This plan's folds are numbered 1 to {count:,}."
-        raise Refusal("fold_not_found", detail, status=404)
+    if not asked.isdecimal():
+        raise Refusal(
+            "fold_not_found", f"There is no fold `{asked}`. Folds are numbered from 1.", status=404
+        )
     return json_answer(await asyncio.to_thread(lambda: msgspec.json.encode(plan.fold(int(asked)))))
 
 
@@ -128,11 +129,11 @@ async def _plan(call: Call) -> SplitPlan:
     return await drafts.open_plan(call, await call.find("plans"))
 
 
-async def _described(call: Call, plan: SplitPlan) -> bytes:
-    indices = call.query(IndicesQuery).indices
-    links = _links(plan.summary.id, plan.summary.dataset_id)
+async def _described(call: Call, plan: SplitPlan, remarks: Sequence[Check] = ()) -> bytes:
+    indices, summary = call.query(IndicesQuery).indices, plan.summary
+    added = {"links": _links(summary.id, summary.dataset_id), "checks": [*summary.checks, *remarks]}
     return await asyncio.to_thread(
-        lambda: msgspec.json.encode(replace(plan.describe(indices), links=links))
+        lambda: msgspec.json.encode(replace(plan.describe(indices), **added))
     )
 
 

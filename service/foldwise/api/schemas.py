@@ -47,6 +47,8 @@ def _polished(node: Any, enums: dict[str, list[str]]) -> Any:
         schema["type"] = "string"
     if schema.get("type") == "object" and "properties" not in schema:
         schema.setdefault("additionalProperties", True)  # or TypeScript allows no key at all
+    if schema.get("type") == "array":
+        schema.setdefault("items", {})
     if schema.get("default") in ({}, []):
         del schema["default"]  # client generators take only plain values as defaults
     return schema

@@ -6,6 +6,7 @@ import os
 from foldwise.api.access import Access
 from foldwise.api.shelf import Recent, Shelf
 from foldwise.api.telemetry import Metrics
+from foldwise.contract.checks import Check
 from foldwise.planning import SplitPlan
 from foldwise.settings import Settings
 from foldwise.store.signals import Watchers
@@ -22,7 +23,7 @@ class Service:
         self.spool = settings.folder("uploads")
         self.tables = Shelf(self.store, Table.open, most=4)
         self.plans = Shelf(self.store, SplitPlan.open, most=8)
-        self.plan_ids: Recent[bytes, str] = Recent(1024)
+        self.planned: Recent[bytes, tuple[str, list[Check]]] = Recent(1024)
         self.endings = Watchers(self.store.signals, "finished")
         self.changes = Watchers(self.store.signals, "finished", "progress")
         # Parsing takes several times a file's size in memory, so large files take turns.

@@ -4,6 +4,7 @@ A key is written once and never used again, and no record names it until it is w
 nobody meets a partial blob, and a copy of one cannot go stale.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -17,6 +18,7 @@ import pyarrow as pa
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
+from foldwise import logs
 from foldwise.contract.base import Record
 from foldwise.contract.problems import Refusal
 from foldwise.disk import flush
@@ -46,6 +48,8 @@ def storage_errors() -> Iterator[None]:
     try:
         yield
     except (OSError, BaseError) as error:
+        # An S3 error goes on to quote the server's answer, which may name the credentials.
+        logs.warn("storage_failed", cause=re.split("[<\n]", str(error))[0])
         raise StorageDown(error) from error
 
 
@@ -116,7 +120,11 @@ class S3Blobs:
         self._cache = cache
         self._bucket = S3Store.from_url(
             url,
-            client_options={"timeout": timedelta(hours=1), "read_timeout": timedelta(seconds=30)},
+            client_options={
+                "allow_http": True,  # only an endpoint that the operator wrote as `http://`
+                "timeout": timedelta(hours=1),
+                "read_timeout": timedelta(seconds=30),
+            },
             retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
         )
 

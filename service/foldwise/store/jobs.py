@@ -34,6 +34,7 @@ class Summary(Record):
     plan_id: str
     target_column: str
     model_type: str | None
+    has_model: bool
     pieces: int
 
 
@@ -131,7 +132,7 @@ def describe(job: Stored) -> Job:
     summary, fields = job.body(Summary), job.fields
     status: Status = msgspec.convert(fields["status"].decode(), Status)
     url = f"/v1/jobs/{job.ref.id}"
-    pages = ["events", "result", "predictions", "report", *job.blobs.keys() & {"model"}]
+    pages = ["events", "result", "predictions", "report", *["model"] * summary.has_model]
     return Job(
         id=job.ref.id,
         status=status,

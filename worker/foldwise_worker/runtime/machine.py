@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import joblib  # type: ignore[import-untyped]
+import joblib
 import psutil
 
 
