@@ -14,11 +14,12 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
+from foldwise.recipes.models import MODELS
 from tests.evaluation.oracle import by_column
 from tests.evaluation.running import evaluate, plan_of
 from tests.evaluation.samples import FEATURES, mixed
 from tests.evaluation.test_recipes import MODEL_ORACLES, STEP_ORACLES, step
-from tests.support.calls import upload
+from tests.support.calls import refused, run_job, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -167,3 +168,49 @@ def test_predicting_needs_no_group_or_clock_and_keeps_the_order(api):
     new = pd.read_csv(io.StringIO("age\n2\n0\n1\n"))
     expected = Ridge().fit(frame[["age"]], frame.price).predict(new)
     assert list(predict(api, result, new).prediction) == pytest.approx(expected)
+
+
+WEIGHTED = [
+    {"type": name, "params": MODEL_ORACLES[name][0]}
+    for name in MODEL_ORACLES
+    if "class_weight" in MODELS[name].parameters and MODELS[name].task == "classification"
+]
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+@pytest.mark.parametrize("model", WEIGHTED, ids=[model["type"] for model in WEIGHTED])
+def test_class_weights_follow_their_class_however_it_is_written(api, model, calibrated):
+    def answers(low, high):
+        frame = mixed().assign(y=lambda f: np.where(f.late == "yes", high, low))
+        weighted = model | {"params": model["params"] | {"class_weight": {str(low): 9}}}
+        if calibrated:
+            params = {"estimator": weighted, "ensemble": False, "cv": 2}
+            weighted = {"type": "calibrated_classifier", "params": params}
+        job = {"feature_columns": FEATURES, "cv_config": {"n_folds": 2}, "refit": True}
+        result = evaluate(api, frame, target_column="y", model=weighted, **job)
+        return list(download(api, result).predict(frame) == high)
+
+    assert answers(1, 2) == answers("no", "yes") == answers(0, 1)
+
+
+def test_the_download_reads_an_untidy_file_as_the_upload_did(api):
+    lines = [" red,NA,TRUE,1", "blue ,2,false,5", "NA,-999,,9", "e\u0301,,True,2", "?,7,FALSE,4"]
+    text = "colour,size,paid,y\n" + "\n".join(lines * 4)
+    dataset = upload(api, text, missing_values=["?", "-999"])
+    job = {"target_column": "y", "model": {"type": "ridge_regression"}, "refit": True}
+    result = run_job(api, dataset_id=dataset, **job)
+    served = api.post(f"/v1/jobs/{result['job_id']}/predict", json={"dataset_id": dataset})
+    expected = [row["prediction"] for row in served.json()["predictions"]]
+    assert len(set(expected)) == 5
+    for options in ({"dtype": str}, {"na_values": {"size": ["NA", ""]}}):
+        frame = pd.read_csv(io.StringIO(text), keep_default_na=False, **options)
+        assert download(api, result).predict(frame) == pytest.approx(expected)
+
+
+def test_a_misspelt_key_in_one_row_is_not_taken_for_a_gap(api):
+    job = {"feature_columns": ["amount"], "model": {"type": "ridge_regression"}, "refit": True}
+    url = f"/v1/jobs/{evaluate(api, mixed(), target_column='price', **job)['job_id']}/predict"
+    assert (
+        "misspelt" in refused(api.post(url, json={"rows": [{"amount": 1}, {"amont": 2}]}))["detail"]
+    )
+    assert api.post(url, json={"rows": [{"amount": 1}, {"request": 2}]}).status_code == 200

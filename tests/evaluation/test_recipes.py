@@ -370,3 +370,35 @@ def test_folds_inside_a_recipe_follow_the_policy(api, rule):
     for fold, pair in zip(result["folds"], pairs, strict=True):
         one_fold = result | {"folds": [fold]}
         assert_same_scores(one_fold, oracle(frame.iloc[pair[0]]), frame, frame[target], [pair])
+
+
+def test_default_folds_inside_a_recipe_make_do_with_few_groups(api):
+    frame = mixed().assign(site=list("abc") * 50)
+    cv_config = {"cv_type": "group_k_fold", "group_column": "site", "n_folds": 3}
+    results = [
+        run(api, frame, "price", RIDGE, cv_config=cv_config, preprocessing=[encoder])[0]
+        for encoder in (step("target_encoder"), step("target_encoder", cv=2))
+    ]
+    assert results[0]["aggregated_metrics"] == results[1]["aggregated_metrics"]
+
+
+@pytest.mark.parametrize("passthrough", [None, False, True])
+def test_an_ensemble_gets_nan_if_every_model_that_reads_the_matrix_takes_it(api, passthrough):
+    member = {"type": "decision_tree_classifier"}
+    model = {"type": "calibrated_classifier", "params": {"estimator": member}}
+    if passthrough is not None:
+        params = {"estimators": [member], "passthrough": passthrough}
+        model = {"type": "stacking_classifier", "params": params}
+    added = [
+        each["type"] for each in run(api, mixed(), "late", model)[0]["recipe"]["preprocessing"]
+    ]
+    assert ("simple_imputer" in added) == bool(passthrough)
+
+
+def test_an_imputer_for_another_marker_copes_with_real_gaps(api):
+    frame, steps = mixed(), [step("simple_imputer", missing_values=0)]
+    result, pairs = run(api, frame, "price", RIDGE, preprocessing=steps)
+    columns = by_column(number=then(median, partial(SimpleImputer, missing_values=0)))
+    assert_same_scores(
+        result, make_pipeline(columns, linear_model.Ridge()), frame, frame.price, pairs
+    )

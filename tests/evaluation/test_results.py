@@ -122,10 +122,11 @@ def test_no_predicted_positive_gives_zero_precision_and_a_check(api):
 
 
 def test_a_failed_fit_fails_the_job_and_names_the_fold(api):
-    model = LOGISTIC | {"params": {"l1_ratio": 1, "solver": "lbfgs"}}
-    error = failure(api, mixed(), target_column="late", feature_columns=FEATURES, model=model)
+    steps = [{"type": "select_k_best", "params": {"score_func": "chi2"}}]
+    job = {"feature_columns": FEATURES, "preprocessing": steps, "model": LOGISTIC}
+    error = failure(api, mixed(), target_column="late", **job)
     assert error["code"] == "fit_failed"
-    assert error["detail"].startswith("Fold ") and "lbfgs" in error["detail"]
+    assert error["detail"].startswith("Fold ") and "`select_k_best` on `amount`" in error["detail"]
 
 
 def test_a_fit_warning_becomes_one_check(api):

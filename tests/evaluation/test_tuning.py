@@ -316,3 +316,17 @@ def test_temporal_warm_up_rows_are_left_out_of_the_threshold_and_counted(api):
     selections = [each["threshold_selection"] for each in (*nested["folds"], nested)]
     assert [each["oof_rows"] for each in selections] == [40] * 4
     assert [each["warmup_rows_excluded"] for each in selections] == [50, 70, 90, 110]
+
+
+def test_a_range_of_sample_sizes_counts_rows(api):
+    tuning = {"strategy": "random", "search_space": {"max_samples": {"low": 50, "high": 99}}}
+    model = {"type": "random_forest_regressor", "params": {"n_estimators": 1}}
+    trials = price(api, model=model, tuning=tuning)["tuning"]["trials"]
+    assert all(type(trial["params"]["max_samples"]) is int for trial in trials)
+
+
+def test_the_candidates_decide_which_metrics_are_possible(api):
+    tuning = {"search_space": {"loss": ["log_loss", "modified_huber"]}, "metric": "brier"}
+    assert None not in scores_of(
+        late(api, model={"type": "sgd_classifier"}, tuning=tuning)["tuning"]
+    )

@@ -15,11 +15,12 @@ from foldwise.jobs.features import choose_features
 from foldwise.jobs.given_predictions import given_outputs, read_predictions
 from foldwise.jobs.holdouts import holdout_data
 from foldwise.jobs.recipe_rules import check_recipe, context_of
+from foldwise.jobs.room import require_training_weight
 from foldwise.jobs.schedule import count_fits, schedule
 from foldwise.jobs.spec import JobSpec
 from foldwise.jobs.target import describe_target, read_truth
 from foldwise.planning import SplitPlan
-from foldwise.recipes.candidates import settle
+from foldwise.recipes.candidates import outputs_of_all, settle
 from foldwise.recipes.search_space import Recipe
 from foldwise.tables import Table
 
@@ -29,7 +30,7 @@ def prepare_job(
 ) -> JobSpec:
     column, task = agreed_target(request, table, plan, limits)
     target = describe_target(request, table, column, task, plan.rows)
-    read_truth(table, target, plan.rows)  # refuses unusable weights
+    require_training_weight(read_truth(table, target, plan.rows), plan)
     features, steps = choose_features(request, table, plan, target)
     fits_final_model = _fits_final_model(request, plan)
     tuning = request.tuning
@@ -39,8 +40,9 @@ def prepare_job(
         outputs = given_outputs(read_predictions(given, table, plan, target))
     else:
         recipe = Recipe(steps, request.model)
-        outputs, features, checks = check_recipe(recipe, features, table, plan, target, limits)
+        features, checks = check_recipe(recipe, features, table, plan, target, limits)
         tuning = tuning and settle(tuning, recipe, context_of(plan, target))
+        outputs = outputs_of_all(recipe, tuning, context_of(plan, target))
         for name in plan.holdout_rows:
             holdout_data(name, table, plan, others, target, features)
 

@@ -5,14 +5,15 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import Model
 from foldwise.jobs.features import slots_of
+from foldwise.jobs.room import require_room
 from foldwise.jobs.spec import Target
 from foldwise.planning import SplitPlan
 from foldwise.recipes.arranging import arrange
-from foldwise.recipes.building import appetite_of, build_model, outputs_of, takes_weights
+from foldwise.recipes.building import build_model, takes_weights
 from foldwise.recipes.context import Context
 from foldwise.recipes.members import family, kind_of
 from foldwise.recipes.search_space import Recipe
-from foldwise.scoring.predictions import Output
+from foldwise.recipes.traits import appetite_of
 from foldwise.tables import Table
 
 
@@ -22,6 +23,7 @@ def context_of(plan: SplitPlan, target: Target) -> Context:
         task=target.task,
         seed=plan.summary.cv_config.random_state or 0,
         temporal=plan.temporal,
+        positive=target.positive,
         labels={name: position for position, name in enumerate(target.class_names)},
     )
 
@@ -33,12 +35,11 @@ def check_recipe(
     plan: SplitPlan,
     target: Target,
     limits: Limits,
-) -> tuple[set[Output], list[str], list[Check]]:
-    """Give what the model outputs, the features that the recipe reads, and its checks."""
+) -> tuple[list[str], list[Check]]:
+    """Give the features that the recipe reads, and its checks."""
     _check_members(recipe.model, plan, target, limits)
     context = context_of(plan, target)
-    estimator = build_model(recipe.model, context)
-    appetite = appetite_of(recipe.model, estimator)
+    appetite = appetite_of(build_model(recipe.model, context))
     if not (appetite.reads_features or recipe.steps):
         features = []
     if appetite.reads_features and not features:
@@ -46,6 +47,7 @@ def check_recipe(
         raise Refusal("no_features", detail, "/feature_columns")
     slots = slots_of(table, features)
     layout = arrange(slots, recipe.steps, appetite, context, len(plan.rows), limits.max_dense_cells)
+    require_room(recipe, plan)
     checks = [check for name in features for check in table.checks(name, "feature")] + [
         Check(
             code="idle_step",
@@ -56,7 +58,7 @@ def check_recipe(
         )
         for position in layout.idle_steps
     ]
-    return outputs_of(estimator), features, checks
+    return features, checks
 
 
 def _check_members(model: Model, plan: SplitPlan, target: Target, limits: Limits) -> None:

@@ -1,8 +1,11 @@
 """A job with every default settled: all that a worker needs besides the data."""
 
+from difflib import get_close_matches
+
 from foldwise.contract.base import Label, Record, Task, label_text
 from foldwise.contract.checks import Check
 from foldwise.contract.jobs import Gate
+from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import Model, Step, Tuning
 from foldwise.tables import Table, conform
 
@@ -58,5 +61,15 @@ class JobSpec(Record):
 
 
 def rows_to_predict(spec: JobSpec, table: Table, new: Table) -> Table:
-    # A table of no columns could not keep its number of rows.
-    return conform(new, table, spec.features, "/rows") if spec.features else new
+    """Conform new rows. A misspelt key in some of them would pass for a missing value."""
+    if not spec.features:
+        return new
+    rows = conform(new, table, spec.features, "/rows")
+    gappy = [each.name for each in rows.columns if each.missing and each.name in new.names]
+    for name in set(new.names) - set(table.names):
+        if meant := get_close_matches(name, gappy, n=1, cutoff=0.85):
+            detail = (
+                f"Some rows lack `{meant[0]}`, and the dataset has no `{name}`. Is it misspelt?"
+            )
+            raise Refusal("unknown_column", detail, "/rows")
+    return rows

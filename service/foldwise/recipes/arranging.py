@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sklearn.utils import get_tags
-
 from foldwise.contract.problems import Refusal, listing
 from foldwise.contract.recipes import Step
-from foldwise.recipes.building import Appetite
 from foldwise.recipes.context import Context
 from foldwise.recipes.layout import Intake, Layout, Slot, Stage, origins_of
 from foldwise.recipes.steps import STEPS, build_step, step_params
+from foldwise.recipes.traits import Appetite, appetite_of
 
 # An encoded matrix that is past both of these is sparse, if its reader allows.
 DENSE_CELLS = 10_000_000
@@ -55,16 +53,21 @@ class _Flow:
         if not chosen:
             return False
         if takes == "documents":
-            for slot in self._add_where_needed(BLANK, chosen, [s for s in chosen if s.has_gaps]):
+            for slot in self._blanked(chosen):
                 self._add(step, Intake([slot], sparse=False))
         elif takes == "categories":
             self._add(step, self._intake(chosen, False, reader, pointer))
         else:
-            tags = get_tags(transformer).input_tags
-            appetite = Appetite(True, tags.allow_nan or takes == "imputable", tags.sparse)
+            # An imputer that looks for another marker fails on NaN.
+            marked = step.params.get("missing_values") is not None
+            appetite = (
+                replace(appetite_of(transformer), takes_nan=False)
+                if marked
+                else appetite_of(transformer)
+            )
             # One imputer for both would fill numbers with its word for missing text.
             if takes == "imputable" and (texts := [slot for slot in chosen if slot.is_text]):
-                self._add(step, Intake(texts, sparse=False))
+                self._add(step, Intake(self._blanked(texts) if marked else texts, sparse=False))
                 chosen = [slot for slot in chosen if not slot.is_text]
             if chosen:
                 self._add(step, self.feed(chosen, appetite, reader, pointer))
@@ -78,6 +81,9 @@ class _Flow:
 
     def fill_gaps(self, slots: list[Slot]) -> list[Slot]:
         return self._add_where_needed(MEDIAN, slots, [slot for slot in slots if slot.has_gaps])
+
+    def _blanked(self, texts: list[Slot]) -> list[Slot]:
+        return self._add_where_needed(BLANK, texts, [slot for slot in texts if slot.has_gaps])
 
     def _add_where_needed(self, step: Step, slots: list[Slot], needy: list[Slot]) -> list[Slot]:
         if not needy:

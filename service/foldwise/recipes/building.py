@@ -1,28 +1,17 @@
-"""Building an unfitted model, and finding out what it takes and gives."""
+"""Building an unfitted model."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from sklearn.ensemble import StackingClassifier, VotingClassifier
-from sklearn.utils import get_tags
+from sklearn.ensemble import VotingClassifier
 from sklearn.utils.validation import has_fit_parameter
 
 from foldwise.contract.base import label_text
 from foldwise.contract.problems import Refusal, unknown
 from foldwise.contract.recipes import Model, Params
+from foldwise.recipes.conflicts import require_no_conflict
 from foldwise.recipes.context import Context
-from foldwise.recipes.members import kind_of, members_of
+from foldwise.recipes.members import family, kind_of, members_of
 from foldwise.recipes.params import effective, fold_count, instantiate, invalid
-from foldwise.scoring.predictions import Output
-
-
-@dataclass(frozen=True)
-class Appetite:
-    """What a model accepts as its matrix."""
-
-    reads_features: bool
-    takes_nan: bool
-    takes_sparse: bool
 
 
 def seeded(model: Model, seed: int, pointer: str = "/model") -> Model:
@@ -40,6 +29,10 @@ def build_model(model: Model, context: Context, pointer: str = "/model") -> Any:
     if kind.task != context.task:
         detail = f"`{model.type}` is for {kind.task}, but the task is {context.task}."
         raise Refusal("task_mismatch", f"{detail} Use a model for it.", f"{pointer}/type")
+    if context.labels and _needs_ranks(model, pointer) and not _counts_from_zero(context.y_values):
+        # A vote of one hands its member the classes as 0, 1, 2... and gives them back as they were.
+        ranked = build_model(model, context.with_ranked_labels(), pointer)
+        return VotingClassifier([(model.type, ranked)], voting="soft")
     params = seeded(model, context.seed, pointer).params
     params |= _members(model, context, pointer) | _labels(params, context, at)
     if "cv" in kind.parameters:
@@ -49,27 +42,8 @@ def build_model(model: Model, context: Context, pointer: str = "/model") -> Any:
             detail = f"`{name}` must be a whole number, but is `{params[name]}`."
             raise invalid(detail, f"{at}/{name}")
     estimator = instantiate(kind.estimator, params | kind.fixed, at)
-    if model.type == "xgboost_classifier" and not _counts_from_zero(context.y_values):
-        # XGBoost takes only the classes 0, 1, 2...; a vote of one recodes them.
-        return VotingClassifier([("xgboost", estimator)], voting="soft")
+    require_no_conflict(estimator, context, at)
     return estimator
-
-
-def appetite_of(model: Model, estimator: Any) -> Appetite:
-    if model.type.startswith("dummy_"):
-        return Appetite(reads_features=False, takes_nan=True, takes_sparse=True)
-    tags = get_tags(estimator).input_tags
-    return Appetite(reads_features=True, takes_nan=tags.allow_nan, takes_sparse=tags.sparse)
-
-
-def outputs_of(estimator: Any) -> set[Output]:
-    # A stack makes its default final model, a logistic regression, only when it is fitted.
-    default_stack = isinstance(estimator, StackingClassifier) and estimator.final_estimator is None
-    if default_stack or hasattr(estimator, "predict_proba"):
-        return {"predictions", "ranking", "probabilities"}
-    if hasattr(estimator, "decision_function"):
-        return {"predictions", "ranking"}
-    return {"predictions"}
 
 
 def takes_weights(model: Model) -> bool:
@@ -106,6 +80,14 @@ def _labels(params: Params, context: Context, pointer: str) -> Params:
     if context.task == "classification" and params.get("constant") is not None:
         translated["constant"] = in_y(params["constant"], "constant")
     return translated
+
+
+def _needs_ranks(model: Model, pointer: str) -> bool:
+    need = kind_of(model, pointer).needs_ranks
+    if need == "to name classes":
+        named = (each.params for each, _, _ in family(model, pointer))
+        return any(isinstance(p.get("class_weight"), dict) or "constant" in p for p in named)
+    return need == "always"
 
 
 def _counts_from_zero(values: list[Any]) -> bool:

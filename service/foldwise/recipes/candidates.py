@@ -1,5 +1,6 @@
 """The candidates of a search: checking the space, and listing or sampling it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 from typing import Any
@@ -15,8 +16,11 @@ from foldwise.recipes.building import build_model
 from foldwise.recipes.context import Context
 from foldwise.recipes.search_space import Recipe
 from foldwise.recipes.steps import build_step
+from foldwise.recipes.traits import outputs_of
+from foldwise.scoring.predictions import Output
 
 DEFAULT_TRIALS = 20
+DECIDE_OUTPUTS = ("loss", "voting", "probability", "final_estimator.loss")
 
 
 def settle(tuning: Tuning, recipe: Recipe, context: Context) -> Tuning:
@@ -50,6 +54,21 @@ def accepts(recipe: Recipe, key: str, value: object, context: Context) -> bool:
     except Refusal:
         return False
     return True
+
+
+def outputs_of_all(recipe: Recipe, tuning: Tuning | None, context: Context) -> set[Output]:
+    """What every valid candidate gives, which may be more or less than the untuned model does."""
+    space = tuning.search_space if tuning else {}
+    deciding = {
+        key: list({repr(value): value for value in values}.values())[:10]
+        for key, values in space.items()
+        if key in DECIDE_OUTPUTS and isinstance(values, list)
+    }
+    each = []
+    for candidate in ParameterGrid(deciding):
+        with suppress(Refusal):
+            each.append(outputs_of(build_model(recipe.tuned(candidate).model, context)))
+    return set.intersection(*each) if each else outputs_of(build_model(recipe.model, context))
 
 
 def grid_size(tuning: Tuning) -> int:
@@ -100,6 +119,8 @@ def _typed(bounds: Range, key: str, recipe: Recipe, context: Context) -> Range:
     """Decide by the parameter, since JSON writers differ on whether 1 and 1.0 are the same."""
     low, high = bounds.low, bounds.high
     whole = low == int(low) and high == int(high)
-    if whole and not accepts(recipe, key, high - 0.5, context):
+    # This one takes any float, but reads it as a share of the rows.
+    counts_rows = key.endswith("max_samples") and low > 1
+    if whole and (counts_rows or not accepts(recipe, key, high - 0.5, context)):
         return replace(bounds, low=int(low), high=int(high))
     return replace(bounds, low=float(low), high=float(high))

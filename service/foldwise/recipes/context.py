@@ -10,6 +10,8 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from foldwise.contract.base import Task
 
+USUAL_FOLDS = 5
+
 
 @dataclass(frozen=True)
 class Context:
@@ -18,19 +20,23 @@ class Context:
     temporal: bool = False
     # Each class of the job by its text, and its value in `y`; None if the training rows lack it.
     labels: Mapping[str, Any] = field(default_factory=dict)
+    positive: int | None = None
     # The training rows' groups and targets, if groups must stay whole.
     groups: NDArray[np.int32] | None = None
     y: NDArray[Any] | None = None
 
-    def splitter(self, n_folds: int, shuffle: bool = False, seed: int | None = None) -> Any:
+    def splitter(self, n_folds: int | None, shuffle: bool = False, seed: int | None = None) -> Any:
         """The `cv` for folds made inside a recipe, which obey the plan's policy too."""
         classify = self.task == "classification"
         if self.groups is not None:
+            n_folds = n_folds or min(USUAL_FOLDS, len(np.unique(self.groups)))
             by_group = (StratifiedGroupKFold if classify else GroupKFold)(n_folds)
             return list(by_group.split(self.groups, self.y, self.groups))
         shuffle = shuffle and not self.temporal
         by_row = StratifiedKFold if classify else KFold
-        return by_row(n_folds, shuffle=shuffle, random_state=seed if shuffle else None)
+        return by_row(
+            n_folds or USUAL_FOLDS, shuffle=shuffle, random_state=seed if shuffle else None
+        )
 
     @property
     def y_values(self) -> list[Any]:

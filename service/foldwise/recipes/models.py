@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Literal
 
 from foldwise.contract.base import Task
 from foldwise.contract.recipes import Params
@@ -24,6 +24,11 @@ class ModelKind:
     members: tuple[str, ...] = ()
     # It fits its members on folds or samples of the rows, not on all of them.
     resamples: bool = False
+    # When a classifier must get its classes as 0, 1, 2...: some recode them before they read
+    # `class_weight`, and would then weight the wrong class.
+    needs_ranks: Literal["never", "to name classes", "always"] = "never"
+    # Parameters that its signature takes only as keywords.
+    keywords: tuple[str, ...] = ()
     # Settings that keep another library quiet, on one thread and repeatable.
     fixed: Params = field(default_factory=dict)
     # Whole-number parameters of a library that declares no constraints.
@@ -45,7 +50,7 @@ class ModelKind:
 
     @property
     def parameters(self) -> Params:
-        return signature_defaults(self.estimator)
+        return signature_defaults(self.estimator) | dict.fromkeys(self.keywords)
 
 
 def _both(name: str, path: str, **traits: Any) -> dict[str, ModelKind]:
@@ -77,7 +82,10 @@ MODELS: dict[str, ModelKind] = {
     **_both("extra_trees", "sklearn.ensemble.ExtraTrees", predicts_likeliest=True, threaded=True),
     **_both("gradient_boosting", "sklearn.ensemble.GradientBoosting"),
     **_both(
-        "hist_gradient_boosting", "sklearn.ensemble.HistGradientBoosting", predicts_likeliest=True
+        "hist_gradient_boosting",
+        "sklearn.ensemble.HistGradientBoosting",
+        predicts_likeliest=True,
+        needs_ranks="to name classes",
     ),
     **_both("adaboost", "sklearn.ensemble.AdaBoost", members=("estimator",), resamples=True),
     **_both("k_neighbors", "sklearn.neighbors.KNeighbors", quick=True, predicts_likeliest=True),
@@ -94,11 +102,13 @@ MODELS: dict[str, ModelKind] = {
         predicts_likeliest=True,
         members=("estimator",),
         resamples=True,
+        needs_ranks="to name classes",
     ),
     **_both(
         "lgbm",
         "lightgbm.LGBM",
         predicts_likeliest=True,
+        keywords=("scale_pos_weight", "is_unbalance", "max_bin", "monotone_constraints"),
         fixed={"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True},
         counts=("n_estimators", "num_leaves", "max_depth", "min_child_samples", "subsample_freq"),
     ),
@@ -106,6 +116,7 @@ MODELS: dict[str, ModelKind] = {
         "xgboost",
         "xgboost.XGB",
         predicts_likeliest=True,
+        needs_ranks="always",
         fixed={"n_jobs": 1, "verbosity": 0},
         counts=("n_estimators", "max_depth", "max_leaves", "max_bin", "num_parallel_tree"),
     ),

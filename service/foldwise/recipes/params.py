@@ -20,8 +20,8 @@ BARRED = frozenset({
     "eval_metric", "feature_name_combiner", "input", "kwargs", "preprocessor", "tokenizer",
 })  # fmt: skip
 
-# JSON has only lists, and scikit-learn wants these as tuples.
-PAIRS = frozenset({"degree", "feature_range", "ngram_range", "quantile_range"})
+# JSON has only lists, and scikit-learn wants these as tuples. True for pairs of counts.
+PAIRS = {"degree": True, "ngram_range": True, "feature_range": False, "quantile_range": False}
 
 
 @cache
@@ -51,6 +51,10 @@ def effective(given: Params, defaults: Params, known: Collection[str], pointer: 
 
 def instantiate(estimator: type, params: Params, pointer: str) -> Any:
     """Make the estimator, and run now the checks that scikit-learn would run in `fit`."""
+    for name in PAIRS.keys() & params.keys():
+        if isinstance(params[name], list) and not _is_pair(params[name], PAIRS[name]):
+            detail = f"`{name}` as a list must be a lower and an upper bound, not `{params[name]}`."
+            raise invalid(detail, f"{pointer}/{name}")
     made = estimator(**{
         name: tuple(value) if name in PAIRS and isinstance(value, list) else value
         for name, value in params.items()
@@ -64,14 +68,21 @@ def instantiate(estimator: type, params: Params, pointer: str) -> Any:
     return made
 
 
+def _is_pair(values: list[Any], counts: bool) -> bool:
+    kinds = int if counts else (int, float)
+    if len(values) != 2 or not all(isinstance(value, kinds) for value in values):
+        return False
+    return bool(values[0] <= values[1] and (values[0] >= 0 or not counts))
+
+
 def invalid(detail: str, pointer: str) -> Refusal:
     return Refusal("invalid_parameter", detail, pointer)
 
 
-def fold_count(params: Params, pointer: str) -> int:
+def fold_count(params: Params, pointer: str) -> int | None:
     """Read `cv`. Only a number is taken, because foldwise makes the folds by the plan's policy."""
-    count = 5 if params.get("cv") is None else params["cv"]
-    if type(count) is not int or count < 2:
+    count: int | None = params.get("cv")
+    if count is not None and (type(count) is not int or count < 2):
         detail = f"`cv` must be a number of folds, at least 2, but is `{count}`."
         raise invalid(detail, f"{pointer}/cv")
     return count

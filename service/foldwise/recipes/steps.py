@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from foldwise.contract.problems import look_up
 from foldwise.contract.recipes import Params, Step
 from foldwise.recipes.context import Context
-from foldwise.recipes.params import effective, fold_count, instantiate, signature_defaults
+from foldwise.recipes.params import effective, fold_count, instantiate, invalid, signature_defaults
 
 Widths = NDArray[np.integer]
 
@@ -169,6 +169,11 @@ def step_params(step: Step, context: Context, pointer: str) -> Params:
     params = effective(step.params, defaults, kind.parameters, f"{pointer}/params")
     if "random_state" in defaults and params["random_state"] is None:
         params["random_state"] = context.seed
+    if params.get("missing_values") is None:  # JSON's way to write NaN
+        params.pop("missing_values", None)
+    if params.get("target_type") == "continuous" and context.task == "classification":
+        detail = "`target_type` is `continuous`, but the target holds classes. Leave it out."
+        raise invalid(detail, f"{pointer}/params/target_type")
     if params.get("handle_unknown") == "error" and "unknown_value" not in step.params:
         params.pop("unknown_value", None)
     return params

@@ -28,7 +28,8 @@ from foldwise_worker.evaluation.work import Work
 # All that a model of ours is made of.
 TRUSTED = (
     "sklearn.", "numpy.", "scipy.sparse.", "pandas.", "lightgbm.", "xgboost.",
-    "operator.itemgetter", "operator.methodcaller", "functools.partial", "collections.",
+    "operator.attrgetter", "operator.itemgetter", "operator.methodcaller", "functools.partial",
+    "collections.",
 )  # fmt: skip
 
 

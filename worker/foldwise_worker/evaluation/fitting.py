@@ -73,6 +73,8 @@ def predict_with(
     if any(need != "predictions" for need in needs):
         if hasattr(estimator, "predict_proba"):
             columns = _finite(estimator.predict_proba(matrix))
+            if columns.min() < -1e-6 or columns.max() > 1 + 1e-6:
+                raise ValueError("The model gave probabilities outside 0 to 1.")
             probabilities = by_class(columns, 0.0)
             predicted = estimator.classes_[columns.argmax(axis=1)] if predicts_likeliest else None
         elif hasattr(estimator, "decision_function"):

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from foldwise.contract.problems import listing
 from foldwise.planning import Rows
 from foldwise.recipes.context import Context
-from foldwise.recipes.layout import Intake, Layout, Slot, Stage
+from foldwise.recipes.layout import Intake, Layout, Slot, Stage, origins_of
 from foldwise.recipes.steps import STEPS, build_step
 from foldwise.tables import Table
 
@@ -61,7 +62,11 @@ def fit_layout(
         edges = [0] * (len(stage.outputs) + 1)
         if matrix.shape[1]:
             transformer = fitted.transformers[stage] = build_step(stage.step, context)
-            matrix = transformer.fit_transform(matrix, context.y)
+            try:
+                matrix = transformer.fit_transform(matrix, context.y)
+            except ValueError as error:
+                columns = listing(origins_of(stage.intake.slots))
+                raise ValueError(f"`{stage.step.type}` on {columns}: {error}") from error
             edges = [*_output_starts(fitted, stage)[: len(stage.outputs)], matrix.shape[1]]
         for position, slot in enumerate(stage.outputs):
             fitted.spans[slot] = Span(stage, edges[position], edges[position + 1])

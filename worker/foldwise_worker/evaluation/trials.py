@@ -99,8 +99,6 @@ class Bench:
         needs: list[Output] = ["probabilities" if spec.threshold_metric else metric.needs]
         likeliest = MODELS[model.type].predicts_likeliest
         predictions = predict_with(fitted, test, training.vocabulary, needs, likeliest)
-        if not predictions.has(needs[0]):
-            return Attempt(error="With these parameters the model gives no probabilities.")
         value = score([name], truth, predictions)[name]
         if value is None:
             return Attempt(error=f"`{name}` is undefined on a fold with {metric.undefined_with}.")

@@ -17,10 +17,11 @@ from foldwise.jobs.recipe_rules import context_of
 from foldwise.jobs.target import read_truth
 from foldwise.planning import Rows, SplitPlan
 from foldwise.recipes.arranging import arrange
-from foldwise.recipes.building import appetite_of, build_model
+from foldwise.recipes.building import build_model
 from foldwise.recipes.context import Context
 from foldwise.recipes.layout import Layout
 from foldwise.recipes.search_space import Recipe
+from foldwise.recipes.traits import appetite_of
 from foldwise.scoring.predictions import Predictions, Truth
 from foldwise.tables import Table
 
@@ -65,7 +66,7 @@ class Work:
 
     def candidate(self, params: Params, expect_gaps: bool = False) -> Candidate:
         recipe = self.recipe.tuned(params)
-        appetite = appetite_of(recipe.model, build_model(recipe.model, self.context))
+        appetite = appetite_of(build_model(recipe.model, self.context))
         key = msgspec.json.encode([recipe.steps, appetite, expect_gaps])
         if key not in self._layouts:
             slots = slots_of(self.table, self.spec.features, expect_gaps)
