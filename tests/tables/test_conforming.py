@@ -56,6 +56,7 @@ def test_the_training_options_carry_over():
         (["2024-01-01"], ["5"], "invalid_dates"),
         (["2024-01-01T09:00Z"], ["2024-01-02T09:00"], "mixed_time_zones"),
         (["1.1", "1.10", "a", "b"], ["1.10"], "ambiguous_values"),
+        (["1.1", "a", "b"], ["1.1", "1.10"], "ambiguous_values"),
         (["DE", "NA"], ["NA", ""], "ambiguous_values"),
     ],
 )

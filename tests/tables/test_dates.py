@@ -19,6 +19,10 @@ AMBIGUOUS = "when,y\n01/02/2024,1\n03/02/2024,2\n"
         "%A, %B %d, %Y %I:%M %p",
         "%a, %d %b %Y %H:%M:%S %z",
         "%Y-%m-%d %H:%M:%S%z",
+        "%Y%m%dT%H%M%S%z",
+        "%d%b%Y:%H:%M:%S",
+        "%a %b %d %H:%M:%S %Y",
+        "%a %b %d %H:%M:%S %z %Y",
     ],
 )
 def test_times_are_read_as_strptime_reads_them(layout):

@@ -16,7 +16,7 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from tests.tables import files
 from tests.tables.files import contents, read, reading, refusal, workbook
-from tests.tables.forms import CLEAN, FORMS
+from tests.tables.forms import CLEAN, FORMS, ORDERS
 
 EVERY_FORMAT = [
     "tabs",
@@ -221,3 +221,14 @@ def test_json_in_another_shape_is_refused(file):
 def test_every_native_type_becomes_one_of_ours(array, kind, value):
     file = files.as_arrow(pa.table({"x": array}))
     assert contents(read(file, decimal=",")) == {"x": (kind, [value, None])}
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_text_may_be_delta_encoded(encoding):
+    file = files.as_parquet(ORDERS, use_dictionary=False, column_encoding={"city": encoding})
+    assert contents(read(file)) == contents(read(CLEAN))
+
+
+def test_a_nested_value_with_no_python_form_blocks_only_its_column():
+    never = pa.array([[2**31 - 1]], pa.list_(pa.date32()))
+    assert read(files.as_arrow(pa.table({"x": never})))["x"].has_flaw("unsupported_values")

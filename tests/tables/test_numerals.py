@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from tests.tables.files import as_json, as_parquet, column_of, read, refusal
+from tests.tables.files import as_csv, as_json, as_parquet, column_of, read, refusal
 
 
 @pytest.mark.parametrize(
@@ -124,3 +124,58 @@ def test_a_declared_type_overrules_the_values():
 def test_a_fraction_in_a_column_declared_whole_is_named():
     flaw = column_of(["1", "2.5"], column_types={"x": "integer"}).flaw_as("feature")
     assert (flaw.code, flaw.value, flaw.file_row) == ("stray_text", "2.5", 3)
+
+
+@pytest.mark.parametrize("pair", [("1.1", "1.10"), ("3.1", "003.1"), ("1,5", "1,50")])
+@pytest.mark.parametrize("write", [as_csv, as_json, as_parquet])
+def test_ids_that_are_one_number_never_merge_into_one_group(pair, write):
+    file = write(pa.table({"x": [pair[0], None, "7", pair[1]], "y": [1, 2, 3, 4]}))
+    table = read(file)
+    error = refusal(table.column, "x", "group")
+    assert error.code == "merged_numbers"
+    assert all(f"`{word}`" in error.detail for word in pair)
+    assert [check.code for check in table.checks("x", "target")] == ["merged_numbers"]
+    for kind, distinct in (("text", 3), ("number", 2)):
+        assert read(file, column_types={"x": kind}).column("x", "group").distinct == distinct
+
+
+@pytest.mark.parametrize(
+    "words", [["1.10", "1.25", "1.10"], ["1.10", "2.5", "1.10"], ["12", "12.0", "0.5"]]
+)
+def test_spare_zeros_that_merge_no_fractions_are_no_flaw(words):
+    assert column_of(words).flaws == ()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["1.5", "-", "2.5", "-"],
+        ["0", "?", "1", "?"],
+        ["1", "#DIV/0!", "..", "2"],
+        ["120mmHg", "130mmHg"],
+        ["1.5x", "2.5x"],
+        ["5.5km2", "6.1km2"],
+        ["1,50 zł", "2,50 zł"],
+        ["kr 1,50", "kr 2,50"],
+        ["$(5.00)", "$3.00"],
+        ["\uff11\uff12", "\uff11\uff13"],
+    ],
+)
+def test_numbers_among_many_placeholders_or_with_rare_units_are_not_categories(words):
+    assert column_of(words).flaw_as("feature").code == "stray_text"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["0", "1", "2", "3+"],
+        ["2", "3", "4", "5more"],
+        ["1 Low", "2 Medium", "3 High"],
+        ["<50K", ">50K"],
+        ["+", "0", "-"],
+        ["12-34-56", "20-45-77", "40-47-84"],
+    ],
+)
+def test_scales_and_codes_with_digits_are_ordinary_text(words):
+    column = column_of(words)
+    assert (column.type, column.flaws) == ("text", ())

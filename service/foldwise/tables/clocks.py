@@ -19,7 +19,7 @@ _YEAR, _MONTH = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])"
 _MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # Months, quarters, weeks and 20240131: too like ids to be typed as dates, too like dates to ignore.
 _PERIOD = re.compile(
-    rf"{_YEAR}(?:[-/m]{_MONTH}|[- ]?q[1-4]|-?w\d\d|{_MONTH}(?:0[1-9]|[12]\d|3[01])(?:t?\d{{6}}z?)?)"
+    rf"{_YEAR}(?:[-/m]{_MONTH}|[- ]?q[1-4]|-?w\d\d|{_MONTH}(?:0[1-9]|[12]\d|3[01])(?:\d{{6}}z?)?)"
     rf"|(?:{_MONTH}[-/.]|q[1-4][- ]){_YEAR}|{_MONTH_NAME}[- ](?:{_YEAR}|\d\d)",
     re.IGNORECASE,
 )

@@ -60,6 +60,13 @@ class Column:
     def is_zoned(self) -> bool:
         return self.type == "timestamp" and self.values.type.tz is not None
 
+    def cell(self, row: int) -> Any:
+        return self.values[row].as_py()
+
+    def is_unique(self, row: int) -> bool:
+        """Whether no other row has this row's value."""
+        return int(np.count_nonzero(self._codes == self._codes[row])) == 1
+
     def has_flaw(self, *codes: str) -> bool:
         return any(flaw.code in codes for flaw in self.flaws)
 

@@ -90,6 +90,8 @@ def _is_iso(column: Column, date_format: str | None) -> bool:
 
 def _as_written(column: Column, model: Column, pointer: str) -> pa.Array:
     """Turn values back into text, as the training dataset writes each of them."""
+    if column.has_flaw("merged_numbers"):
+        raise _unmatched(model, "the new rows were read as numbers, and some merged", pointer)
     spellings = _spellings(column, model, pointer) if column.distinct else {}
     words = []
     for label in map(label_text, column.labels()):

@@ -21,9 +21,13 @@ BLOCKED_ROLES: dict[str, tuple[Role, ...]] = {
     "mixed_time_zones": _ALL_BUT_GROUP,
     "ambiguous_missing": ("target", "group"),
     "similar_values": ("target",),
+    "merged_numbers": ("group",),  # fractions are never classes, so such a target is a quantity
     "unsupported_values": _EVERY_ROLE,
 }
-WARNED_ROLES: dict[str, tuple[Role, ...]] = {"similar_values": ("feature", "group")}
+WARNED_ROLES: dict[str, tuple[Role, ...]] = {
+    "similar_values": ("feature", "group"),
+    "merged_numbers": ("feature", "target"),
+}
 DATE_FLAWS = ("invalid_dates", "ambiguous_dates", "mixed_time_zones")
 
 

@@ -19,6 +19,7 @@ from foldwise.contract.datasets import ColumnInfo, Dataset, Format, ReadOptions
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.tables.column import Column
+from foldwise.tables.files.blanks import without_blank_rows
 from foldwise.tables.files.columnar import read_arrow, read_parquet
 from foldwise.tables.files.content import Content, format_of, undecodable
 from foldwise.tables.files.delimited import read_delimited
@@ -79,6 +80,8 @@ def read_table(source: pa.NativeFile, options: ReadOptions, limits: Limits) -> R
     grid = _read_grid(Content(source, options.encoding, limits), options)
     if options.skip_rows:
         grid = grid.without(np.isin(grid.file_rows(), options.skip_rows))
+    if grid.read_as.format in SHEETS:
+        grid = without_blank_rows(grid)
     enforce_shape(limits, grid.rows, 0)
     if not grid.rows or not (grid := with_tidy_names(grid)).columns:
         raise Refusal("empty_file", "The file has no rows of data. Send at least one.")

@@ -16,10 +16,11 @@ from msgspec.structs import replace
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.problems import Refusal
 from foldwise.tables.files import dialect
+from foldwise.tables.files.blanks import is_blank
 from foldwise.tables.files.content import BLOCK_SIZE, Content
 from foldwise.tables.files.grid import BYTES_A_CELL, Grid, RowNumbers, enforce_shape, enforce_size
 from foldwise.tables.files.header import Row, find_header, usual_length
-from foldwise.tables.files.sheets import blank_rows, is_blank, sheet_grid
+from foldwise.tables.files.sheets import sheet_grid
 from foldwise.tables.flaws import excerpt
 
 _AS_TEXT = pyarrow.csv.ConvertOptions(
@@ -83,10 +84,20 @@ def _layout(lines: list[str], options: ReadOptions) -> _Layout:
     header = find_header(rows, options)
     below = [row for row in rows[header.number :] if row.filled]
     length = usual_length(below or [header])
+    if _has_row_names(header, below, lines[ends[header.number] :]):
+        header = Row(header.number, ["", *header.cells])
     if length < header.reach or any(row.reach > len(header.cells) for row in below):
         length = len(header.cells)
     spaced = re.search(rf'(?m)(^|{re.escape(delimiter)}) +"[^"]', "".join(lines))
     return _Layout(delimiter, header, ends[header.number], length, bool(spaced))
+
+
+def _has_row_names(header: Row, below: list[Row], lines: list[str]) -> bool:
+    """Whether rows start with `"1"`, `"2"` and so on in a cell that the header lacks, as in R."""
+    if not below or not lines[0].startswith('"1"'):
+        return False
+    length = len(header.cells) + 1
+    return all((row.cells[0], row.reach) == (str(n), length) for n, row in enumerate(below[:5], 1))
 
 
 def _read_regular(
@@ -112,18 +123,19 @@ def _read_regular(
     names, columns = list(layout.header.cells[: layout.length]), table.columns
     if any(extra.null_count < len(table) for extra in columns[len(names) :]):
         return None
-    line_a_row = survey.lines == layout.header_lines + len(table)
+    rows = len(table)
+    line_a_row = survey.lines == layout.header_lines + rows
+    if layout.length == 1 and not line_a_row:
+        return None  # Arrow skips empty lines, which here are missing values
     if survey.quotes and not line_a_row and any(_holds_rows(it, layout) for it in columns):
         return None
 
     def file_rows() -> RowNumbers:
         if line_a_row:
-            return np.arange(1, len(blank) + 1) + layout.header.number
+            return np.arange(1, rows + 1) + layout.header.number
         return np.array([number for number, row in _rows_below(content, layout) if row])
 
-    # With one column, `""` is a missing value: only an empty line is a blank row.
-    blank = blank_rows(columns) if layout.length > 1 else np.zeros(len(table), bool)
-    return Grid(names, columns[: len(names)], cache(file_rows), read_as).without(blank)
+    return Grid(names, columns[: len(names)], cache(file_rows), read_as)
 
 
 def _holds_rows(cells: pa.ChunkedArray, layout: _Layout) -> bool:
@@ -144,11 +156,17 @@ def _body(
     width, skipped = len(layout.header.cells), set(options.skip_rows)
     # Empty cells at the end may come and go only as they do in the header or in most rows.
     lengths = {width, layout.length, layout.header.reach}
+    previous = layout.header.number
     for number, row in _rows_below(content, layout):
-        if number in skipped or (is_blank(row) and not len(row) == layout.length == 1):
+        if not row or (len(row) == 1 < width and is_blank(row)):
+            continue
+        if width == 1:  # an empty line is how most programs write a missing value
+            yield from ((empty, [""]) for empty in range(previous + 1, number))
+            previous = number
+        if number in skipped:
             continue
         if len(row) != width:
-            if len(row) not in lengths or not is_blank(row[width:]):
+            if not is_blank(row[width:] if len(row) in lengths else row):
                 raise _ragged(number, row, layout)
             row = (row + [""] * width)[:width]
         yield number, row

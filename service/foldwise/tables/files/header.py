@@ -12,11 +12,12 @@ from foldwise.contract.problems import Refusal, listing
 from foldwise.tables.flaws import excerpt
 from foldwise.tables.values.date_fields import DATE_LIKE
 from foldwise.tables.values.numerals import NUMERAL
-from foldwise.tables.values.words import SPACE
+from foldwise.tables.values.words import MISSING_MARKERS, SPACE
 
 SAMPLE_ROWS = 100
 
 _LONGEST_OPENING = 20
+_KINDS = {"year": r"(19|20)\d\d", "whole": r"\d+", "date": DATE_LIKE.pattern}
 _DATA = re.compile("|".join([*NUMERAL.values(), DATE_LIKE.pattern]), re.ASCII)
 
 
@@ -42,9 +43,11 @@ class Row:
     @property
     def is_remark(self) -> bool:
         """A lone title, `Exported: 1 May` in two cells, or a comment."""
-        first = self.filled[0]
-        is_detail = len(self.filled) == 2 and first.endswith(":")
-        return len(self.filled) == 1 or is_detail or first.startswith("# ")
+        return len(self.filled) == 1 or self.is_detail or self.filled[0].startswith("# ")
+
+    @property
+    def is_detail(self) -> bool:
+        return [word.endswith(":") for word in self.filled] == [True, False]
 
 
 def find_header(sample: Iterable[Row], options: ReadOptions) -> Row:
@@ -59,8 +62,8 @@ def find_header(sample: Iterable[Row], options: ReadOptions) -> Row:
             return header
         detail = f"`header_row` is {options.header_row}, but that row is blank or past the end."
         raise Refusal("missing_header", detail, "/header_row")
-    rows = rows[_opening_block(rows) :]
-    position = _header_position(rows)
+    opening = _opening_block(rows)
+    position = opening + _header_position(rows[opening:])
     _refuse_data_as_names(rows[position], rows[position + 1 :])
     return rows[position]
 
@@ -77,11 +80,18 @@ def _opening_block(rows: Sequence[Row]) -> int:
     for position in range(1, min(len(rows) - 1, _LONGEST_OPENING)):
         above, row, below = rows[position - 1 : position + 2]
         if above.number + 1 < row.number == below.number - 1:
-            is_header = below.data and not row.data and len(row.filled) >= len(below.filled) > 1
+            is_header = len(row.filled) >= len(below.filled) and _heads_data(rows[position:])
             alike = (it.filled == row.filled or _overlap(it, below) for it in rows[:position])
             if is_header and not any(alike):
                 return position
     return 0
+
+
+def _heads_data(rows: Sequence[Row]) -> bool:
+    """Whether the first row has only words, above a column that is mostly numbers or dates."""
+    first, *below = rows[:6]
+    columns = Counter(i for row in below for i in row.data)
+    return not first.data and max(columns.values(), default=0) * 2 > len(below)
 
 
 def _overlap(row: Row, data: Row) -> bool:
@@ -107,7 +117,7 @@ def _header_position(rows: Sequence[Row]) -> int:
 def _may_be_title(row: Row, length: int, width: int) -> bool:
     filled = len(row.filled)
     if filled >= width:
-        return row.reach > length or (filled == 2 and row.filled[0].endswith(":"))
+        return row.reach > length or row.is_detail
     if filled == width - 1 == row.reach - 1 and not row.cells[0].strip(SPACE):
         return False  # names for all but an index column
     return filled <= max(2, width // 2) or len(row.cells) != length
@@ -116,9 +126,11 @@ def _may_be_title(row: Row, length: int, width: int) -> bool:
 def _refuse_data_as_names(header: Row, below: Sequence[Row]) -> None:
     if not below:
         return
-    cells = (header.cells[i].strip(SPACE) for i in below[0].data if i < len(header.cells))
-    names = list(filter(None, cells))
-    if names and all(map(_DATA.fullmatch, names)) and not _count_up(names):
+    cells = {i: header.cells[i].strip(SPACE) for i in below[0].data if i < len(header.cells)}
+    names = {i: name for i, name in cells.items() if name.lower() not in ("", *MISSING_MARKERS)}
+    if not names or not all(map(_DATA.fullmatch, names.values())):
+        return
+    if not _count_up(list(names.values()), header) and not _is_series(names, below):
         detail = (
             f"Row {header.number} should name the columns, but looks like data: "
             f"{listing(map(excerpt, header.filled), most=5)}. Upload with `header_row=0` if the "
@@ -127,8 +139,30 @@ def _refuse_data_as_names(header: Row, below: Sequence[Row]) -> None:
         raise Refusal("missing_header", detail, "/header_row")
 
 
-def _count_up(names: Sequence[str]) -> bool:
+def _count_up(names: Sequence[str], header: Row) -> bool:
     """Whether names are pandas' default 0, 1, 2, or a run of years."""
-    if names[0] != "0" and not (len(names) > 1 and re.fullmatch(r"(19|20)\d\d", names[0])):
+    if names[0] == "0":  # in a row of data, `0` or `0,1` beside a word is no rarity
+        starts_a_run = len(names) > 2 or len(header.data) == len(header.filled)
+    else:
+        starts_a_run = len(names) > 1 and _kind(names[0]) == "year"
+    return starts_a_run and all(name == str(n) for n, name in enumerate(names, int(names[0])))
+
+
+def _is_series(names: dict[int, str], below: Sequence[Row]) -> bool:
+    """Whether names are years, dates or whole numbers in order, above values of another kind."""
+    words = list(names.values())
+    kind, *others = set(map(_kind, words))
+    if not kind or others or not 1 < len(words) == len(set(words)):
         return False
-    return all(name == str(number) for number, name in enumerate(names, int(names[0])))
+    ordered = sorted(words, key=lambda word: (len(word), word))
+    if kind != "date" and words not in (ordered, ordered[::-1]):
+        return False
+    cells = [row.cells[i].strip(SPACE) for row in below for i in row.data if i in names]
+    alike = sum(_kind(cell) == kind for cell in cells)
+    if kind == "whole":  # a row of data may well be whole, so no value below may be
+        return not alike and (len(words) > 2 or words == ["0", "1"])
+    return alike * 10 < len(cells)
+
+
+def _kind(word: str) -> str | None:
+    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, word)), None)

@@ -14,13 +14,14 @@ _DICTIONARIES_OF_FOOTER, _BATCHES_OF_FOOTER = 2, 3
 _HEADER_OF_MESSAGE, _DATA_OF_DICTIONARY, _BUFFERS_OF_BATCH, _COMPRESSION_OF_BATCH = 2, 1, 2, 3
 
 
-def file_messages(file: pa.Buffer) -> Iterator[pa.Message]:
-    """The dictionaries and batches that a file's footer lists."""
-    end = len(file) - len("ARROW1") - 4
-    footer = file[end - _number("<i", file, end) : end]
+def file_messages(file: pa.NativeFile) -> Iterator[pa.Message]:
+    """The dictionaries and batches that a file's footer lists, read one at a time."""
+    end = file.size() - len("ARROW1") - 4
+    length = _number("<i", file.read_at(4, end), 0)
+    footer = file.read_at(length, end - length)
     for field in (_DICTIONARIES_OF_FOOTER, _BATCHES_OF_FOOTER):
         for start, _, _ in _structs("<qqq", footer, _number("<I", footer, 0), field):
-            yield pa.ipc.read_message(file[start:])
+            yield pa.ipc.read_message(file.get_stream(start, end - start))
 
 
 def decompressed_size(message: pa.Message) -> int:

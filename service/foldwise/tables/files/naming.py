@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from foldwise.contract.checks import Check
 from foldwise.contract.problems import Refusal
+from foldwise.tables.files.blanks import blank_cells
 from foldwise.tables.files.grid import Grid
 from foldwise.tables.files.options import DELIMITED
-from foldwise.tables.files.sheets import blank_cells
 from foldwise.tables.flaws import excerpt
 from foldwise.tables.formulas import unescape_formulas
 from foldwise.tables.values.hints import Hints

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from foldwise.contract.datasets import ReadOptions
@@ -14,7 +13,6 @@ from foldwise.contract.limits import Limits
 from foldwise.tables.files.cells import CELLS_A_BATCH, joined, to_array
 from foldwise.tables.files.grid import Grid, enforce_shape
 from foldwise.tables.files.header import Row
-from foldwise.tables.values.words import SPACE, Mask, mask
 
 NumberedRows = Iterable[tuple[int, Sequence[Any]]]
 
@@ -35,22 +33,3 @@ def sheet_grid(header: Row, body: NumberedRows, options: ReadOptions, limits: Li
     columns = [joined(part, options.decimal) for part in parts]
     read_as = replace(options, header_row=header.number)
     return Grid(list(header.cells), columns, lambda: file_rows, read_as)
-
-
-def is_blank(row: Sequence[Any]) -> bool:
-    return all(isinstance(cell, str) and not cell.strip(SPACE) for cell in row)
-
-
-def blank_cells(cells: pa.ChunkedArray) -> Mask:
-    if cells.type == pa.string():
-        return ~mask(pc.not_equal(pc.utf8_trim(cells, SPACE), ""))
-    return mask(cells.is_null())
-
-
-def blank_rows(columns: Sequence[pa.ChunkedArray]) -> Mask:
-    blank = blank_cells(columns[0])
-    for cells in columns[1:]:
-        if not blank.any():
-            break
-        blank[blank] = blank_cells(cells.filter(blank))
-    return blank

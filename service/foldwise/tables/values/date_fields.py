@@ -23,11 +23,18 @@ _NAMED_VALUES = _MONTH_NUMBERS | {"-": -1, "+": 1, "am": 1, "pm": 2, "z": 1, "ut
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_ZONE = r"(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d)(?::?(?P<zone_minute>\d\d))?)?"
+_FRACTION = r"(?:[.,](?P<fraction>\d{1,6})\d*)?"
 _TIME = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?"
-    "(?:[ \u202f]?(?P<half>am|pm))?"
-    r" ?(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d)(?::?(?P<zone_minute>\d\d))?)?)?"
+    r"(?:(?:[t:]|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)"
+    rf"(?::(?P<second>\d\d){_FRACTION})?"
+    f"(?:[ \u202f]?(?P<half>am|pm))? ?{_ZONE})?"
+)
+_CLOCK = rf"(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d){_FRACTION}"
+# ISO 8601 without its hyphens, and the Unix `Wed Jan 31 10:00:00 2024`.
+_ALWAYS_TIMED = (
+    rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)t{_CLOCK}{_ZONE}",
+    rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) {_CLOCK} ?{_ZONE} (?P<year>\d{{4}})",
 )
 # `first` and `then` are the day and the month, in an order that only the whole column can tell.
 _LAYOUTS = [
@@ -39,16 +46,18 @@ _LAYOUTS = [
         rf"{_MONTH}[- ]{_DAY},?[- ](?P<year>\d{{4}})",
         rf"(?P<year>\d{{4}})[- /]{_MONTH}[- /](?P<day>\d\d?)",
     )
-]
+] + [f"(?i)^{layout}$" for layout in _ALWAYS_TIMED]
 # Wider than what can be read: also two-digit years, and named zones such as EST.
 DATE_LIKE = re.compile(
     re.sub(
         r"\?P<\w+>",
         "?:",
-        rf"(?i:{_WEEKDAY}(?:\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/]\d\d?[-/](?:\d\d){{1,2}}"
-        rf"|\d\d?\. ?\d\d?\. ?\d{{4}}|\d\d\.\d\d\.\d\d|\d{{4}}[- /]{_MONTH}[- /]\d\d?"
+        rf"(?i:{_WEEKDAY}(?:\d{{4}}[-/.年][0-3]?\d[-/.月][0-3]?\d日?"
+        r"|\d\d?[-/][0-3]?\d[-/](?:\d\d){1,2}"
+        rf"|\d\d?\. ?\d\d?\. ?\d{{4}}|\d\d\.[0-3]\d\.\d\d|\d{{4}}[- /]{_MONTH}[- /]\d\d?"
         rf"|(?:{_DAY}[- /]?{_MONTH}|{_MONTH}[- ]{_DAY}),?[- /]?(?:\d\d){{1,2}}"
-        r"|\d\d?\.? [^\d ]{3,10} (?:19|20)\d\d)(?:(?:t|,? +)\d\d?[:.h ].*)?)",
+        r"|\d\d?\.? [^\d ]{3,10} (?:19|20)\d\d)(?:(?:[t:]|,? +)\d\d?[:.h ].*)?"
+        f"|{'|'.join(_ALWAYS_TIMED)})",
     ),
     re.ASCII,
 )

@@ -16,6 +16,7 @@ from foldwise.tables.values.dates import iso_dates, parse_dates
 from foldwise.tables.values.hints import Hints
 from foldwise.tables.values.native import is_text, simplified
 from foldwise.tables.values.numerals import has_fraction, parse_numbers, plain_numbers
+from foldwise.tables.values.respelled import respelled
 from foldwise.tables.values.words import Parsed, Words, among, mask
 
 _ARROW_TYPES: dict[ColumnType, pa.DataType] = {
@@ -49,7 +50,10 @@ def _from_text(text: pa.Array, hints: Hints) -> Column:
         if (values := plain_numbers(text, hints)) is None:
             values = iso_dates(text)
         if values is not None:
-            return _from_values(values, hints)
+            column = _from_values(values, hints)
+            repeats = column.distinct + column.missing < len(text)
+            if not (column.type == "number" and repeats and respelled(text, values)):
+                return column
     words = Words.of(text, hints)
     if hints.type == "text":
         return text_column(words)
@@ -59,6 +63,8 @@ def _from_text(text: pa.Array, hints: Hints) -> Column:
         return text_column(words, parsed)
     values = parsed.values.take(words.indices)
     column = _from_values(values, replace(hints, spelling=parsed.spelling))
+    if parsed.flaw:
+        column = replace(column, flaws=(*column.flaws, parsed.flaw))
     if not words.markers.any():
         return column
     gaps = words.distinct.filter(~meant.present).fill_null("").unique()
@@ -148,7 +154,10 @@ def _unsupported(cells: pa.Array | pa.ChunkedArray, hints: Hints) -> Column:
     row = int(mask(cells.is_valid()).argmax())
     reason = "but a cell must hold one number, date, boolean or text"
     remedy = "Give each part a column of its own."
-    flaw = hints.flaw("unsupported_values", row, cells[row].as_py(), reason, remedy)
+    value = cells.type
+    with suppress(OverflowError, TypeError, ValueError):  # not every value has a Python form
+        value = cells[row].as_py()
+    flaw = hints.flaw("unsupported_values", row, value, reason, remedy)
     return _unusable(len(cells), hints, flaw)
 
 

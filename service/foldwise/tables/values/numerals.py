@@ -12,15 +12,20 @@ from numpy.typing import NDArray
 from foldwise.tables.column import EXACT_IN_A_FLOAT
 from foldwise.tables.flaws import Flaw
 from foldwise.tables.values.hints import Hints
+from foldwise.tables.values.respelled import merged_numbers
 from foldwise.tables.values.words import Mask, Parsed, Words, mask, matching
 
 Decimal = Literal[".", ","]
 
 _GAPS = " '\u2019\u00a0\u2009\u202f"
 _SIGN = "[-+\u2212]?"
-_CURRENCY = "(?:[A-Z]{0,2}[$£¥€₹₩₽₺]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR) )"
-_SHORT_UNIT = "[kmcµ]?[gml]|[kM]?Wh?|[KMGT]B|[kKM]|m?s|min|h|lbs?|oz|ft|mph|km/h"
-_UNIT = rf"[{_GAPS}]?(?:[%‰]|°[CF]?|{_CURRENCY}|{_SHORT_UNIT})| [A-Za-zµ/²³]{{1,10}}\.?"
+_CURRENCY = "(?:[A-Z]{0,2}[$£¥€₹₩₽₺]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\\.?) )"
+_SHORT_UNIT = "[kmcµ]?[gml]|[kM]?Wh?|[KMGT]B|[kKM]|m?s|min|h|lbs?|oz|ft|mph|km/h|mmHg|bpm|kcal"
+_UNIT = rf"[{_GAPS}]?(?:[%‰]|°[CF]?|{_CURRENCY}|{_SHORT_UNIT})| [A-Za-zµłč/²³]{{1,10}}[23.]?"
+_FRACTION_WITH_UNIT = r"\d+[.,]\d+[A-Za-zµ][A-Za-z/²³]{0,7}[23]?"
+_FULL_WIDTH = "[\uff10-\uff19][\uff10-\uff19.,\uff0c\uff0e]*"
+_OPEN_ENDED = r"\d+ ?(?:\+|(?:or )?more)"
+_MOST_LABELS = 20
 
 
 def _numeral(decimal: Decimal) -> str:
@@ -34,7 +39,9 @@ NUMERAL: dict[Decimal, str] = {".": _numeral("."), ",": _numeral(",")}
 _ANY_NUMERAL = "|".join(NUMERAL.values())
 _WITH_DECIMAL_COMMA = re.compile(NUMERAL[","])
 NUMBER_LIKE = re.compile(
-    rf"[(<>~≤≥]? ?{_SIGN}(?:{_CURRENCY}[{_GAPS}]?)?(?:{_ANY_NUMERAL})(?:{_UNIT})?[-)]?", re.ASCII
+    rf"[(<>~≤≥]? ?{_SIGN}(?:{_CURRENCY}[{_GAPS}]?\(?)?"
+    rf"(?:(?:{_ANY_NUMERAL})(?:{_UNIT})?|{_FRACTION_WITH_UNIT}|{_FULL_WIDTH})[-)]?",
+    re.ASCII,
 )
 
 
@@ -58,7 +65,7 @@ def parse_numbers(words: Words) -> Parsed | Flaw | None:
     if not hints.type and not words.resembles(NUMBER_LIKE):
         return None
     if (plain := plain_numbers(words.distinct, hints)) is not None:
-        return Parsed(plain, hints.spelling)
+        return Parsed(plain, hints.spelling, merged_numbers(words, plain))
     marks: list[Decimal] = [hints.spelling.decimal] if hints.spelling.decimal else [".", ","]
     readable = {mark: matching(words.distinct, NUMERAL[mark]) for mark in marks}
     fitting = [mark for mark in marks if readable[mark][words.present].all()]
@@ -71,7 +78,9 @@ def parse_numbers(words: Words) -> Parsed | Flaw | None:
     text = _as_programs_write(words.distinct, fitting[0])
     numbers = _exact(text, text.cast(pa.float64()), hints)
     decimal = fitting[0] if len(fitting) == 1 else None
-    return None if numbers is None else Parsed(numbers, replace(hints.spelling, decimal=decimal))
+    if numbers is None:
+        return None
+    return Parsed(numbers, replace(hints.spelling, decimal=decimal), merged_numbers(words, numbers))
 
 
 def has_fraction(floats: NDArray[np.float64]) -> bool:
@@ -128,7 +137,7 @@ def _exact(text: pa.Array, numbers: pa.Array, hints: Hints) -> pa.Array | None:
 
 
 def _stray(words: Words, readable: Mask) -> Flaw | None:
-    if not words.hints.type and not words.mostly(matching(words.distinct, NUMBER_LIKE.pattern)):
+    if not words.hints.type and _is_text(words, readable):
         return None
     decimal = words.hints.spelling.decimal
     reason = "where a plain number is expected" + (f" (`decimal` is `{decimal}`)" * bool(decimal))
@@ -137,3 +146,17 @@ def _stray(words: Words, readable: Mask) -> Flaw | None:
         "or with `text` for the column in `column_types`."
     )
     return words.flaw("stray_text", words.present & ~readable, reason, remedy)
+
+
+def _is_text(words: Words, readable: Mask) -> bool:
+    """True of mostly words, a scale like `0`, `1`, `2+`, and labels like `1 Low`, `2 High`."""
+    if not words.mostly(matching(words.distinct, NUMBER_LIKE.pattern)):
+        return True
+    if words.present.sum() > _MOST_LABELS:
+        return False
+    if readable.any():
+        return bool(matching(words.distinct, _OPEN_ENDED)[words.present & ~readable].all())
+    if matching(words.distinct, r".*\d[.,]\d.*").any():
+        return False
+    wordings = pc.replace_substring_regex(words.distinct.drop_null(), r"[-\pN]", "")
+    return 1 < len(wordings) == len(wordings.unique())

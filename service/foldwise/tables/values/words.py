@@ -24,6 +24,8 @@ MISSING_MARKERS = ("na", "n/a", "nan", "null", "#n/a", "<na>", "nat", "\\n")
 SPACE = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 _SAMPLE_SIZE = 32
+# What people and spreadsheets put where a value is lacking: `-`, `?`, `..`, `#DIV/0!`.
+_PLACEHOLDER = "[-\u2013\u2014.?_]+|#[A-Z/0]+[!?]"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Parsed:
 
     values: pa.Array
     spelling: Spelling
+    flaw: Flaw | None = None
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,13 @@ class Words:
 
     def mostly(self, chosen: Mask) -> bool:
         """Whether the words that are not chosen are few enough to be strays."""
-        kinds, others = int(chosen.sum()), int((self.present & ~chosen).sum())
+        rest = self.present & ~chosen
+        rest[rest] = ~matching(self.distinct.filter(rest), _PLACEHOLDER)
+        kinds, others = int(chosen.sum()), int(rest.sum())
         if kinds >= 4 * others or (others == 1 and kinds >= 3):
             return kinds > 0
         rows = np.bincount(self.indices.to_numpy(), minlength=len(chosen))
-        return bool(rows[chosen].sum() >= 4 * rows[self.present & ~chosen].sum())
+        return bool(rows[chosen].sum() >= 4 * rows[rest].sum())
 
     def first(self, chosen: Mask) -> str:
         return str(self.distinct[int(chosen.argmax())].as_py())
