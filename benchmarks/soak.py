@@ -84,8 +84,9 @@ class Soak:
         kind = number % len(self.requests)
         headers = {"Idempotency-Key": str(number)}
         job = ok(self.call("POST", "/v1/jobs", json=self.requests[kind], headers=headers))
+        wait = {"Prefer": f"wait={random.choice([1, 30])}"}  # some calls must begin in an outage
         while job["status"] in ("queued", "running"):
-            response = self.call("GET", job["links"]["self"], headers={"Prefer": "wait=30"})
+            response = self.call("GET", job["links"]["self"], headers=wait)
             if response.status_code == 404:
                 return "lost"
             job = response.json()

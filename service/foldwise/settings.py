@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -58,7 +59,7 @@ class Settings(Record):
         root = Path(self.data_dir).absolute()
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (root / name).mkdir(exist_ok=True)
+            (root / name).mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise CannotStart(f"Cannot use `{root}` (`FOLDWISE_DATA_DIR`): {error}.") from None
         return root / name
@@ -79,6 +80,7 @@ class Settings(Record):
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
+    _refuse_misspellings(environment)
     limits = _read(Limits, environment)
     settings = msgspec.structs.replace(_read(Settings, environment), limits=limits)
     if settings.api_keys and not settings.namespaces():
@@ -86,6 +88,15 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
     if settings.webhook_hosts and not settings.webhook_secret:
         raise CannotStart("`FOLDWISE_WEBHOOK_HOSTS` needs `FOLDWISE_WEBHOOK_SECRET` to sign with.")
     return settings
+
+
+def _refuse_misspellings(environment: Mapping[str, str]) -> None:
+    """Other unknown names pass: clients have some, and Kubernetes adds its own."""
+    known = [name.upper() for name in Settings.__struct_fields__ + Limits.__struct_fields__]
+    given = {name.removeprefix(PREFIX) for name in environment if name.startswith(PREFIX)}
+    for name in given - {*known, "API_KEY"}:
+        for meant in get_close_matches(name, known, n=1, cutoff=0.85):
+            raise CannotStart(f"There is no `{PREFIX}{name}`. Did you mean `{PREFIX}{meant}`?")
 
 
 def _read(section: type[Section], environment: Mapping[str, str]) -> Section:

@@ -7,13 +7,12 @@ import sys
 import httpx
 import psutil
 import pytest
-import redis
 
 from foldwise.supervisor import private_service
 from tests.support.calls import finished, ok, plan, result_of, run_job, submit
 from tests.support.cluster import wait_for_fit
 from tests.support.examples import endless_job, quick_job, slow_job
-from tests.support.processes import environment, eventually, is_running, serve
+from tests.support.processes import compact_redis_log, environment, eventually, is_running, serve
 
 
 def refusal_to_start(command, folder, **settings):
@@ -106,14 +105,6 @@ def test_a_part_that_dies_is_started_again(tmp_path):
             assert finished(api, job)["status"] == "succeeded"
 
 
-def compact_log(server):
-    """Make the server write its data out whole, as it does when its log has grown."""
-    path = next(socket.laddr for socket in server.net_connections("unix") if socket.laddr)
-    with redis.Redis(unix_socket_path=path) as client:
-        client.bgrewriteaof()
-        eventually(lambda: not client.info("persistence")["aof_rewrite_in_progress"])
-
-
 @pytest.mark.faults
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs redis-server on PATH")
 def test_a_data_folder_moves_between_redis_and_valkey(tmp_path):
@@ -124,5 +115,5 @@ def test_a_data_folder_moves_between_redis_and_valkey(tmp_path):
             assert [result_of(api, {"id": it["job_id"]}) for it in results] == results
             results.append(run_job(api, **quick_job(api)))
             servers.append(service.part("redis").exe())
-            compact_log(service.part("redis"))
+            compact_redis_log(service)
     assert servers[0] != servers[1]

@@ -16,6 +16,11 @@ def test_settings_and_limits_come_from_variables():
     assert (settings.port, settings.limits.max_rows, settings.cores) == (81, 5, None)
 
 
+def test_the_variables_of_clients_and_of_kubernetes_are_left_alone():
+    names = ("URL", "API_KEY", "SERVICE_HOST", "REDIS_PORT", "WORKER_PORT_8000_TCP")
+    assert read_settings({f"FOLDWISE_{name}": "x" for name in names}) == Settings()
+
+
 def test_each_key_has_a_namespace():
     settings = read_settings({"FOLDWISE_API_KEYS": f"red:{KEY}1, red:{KEY}2,{KEY}3"})
     assert list(settings.namespaces().values()) == ["red", "red", "default"]
@@ -26,6 +31,7 @@ def test_each_key_has_a_namespace():
     ("name", "value"),
     [
         ("PORT", "eighty"),
+        ("RETENTION_DAY", "30"),
         ("MAX_ROWS", "1.5"),
         ("LEASE_SECONDS", "0"),
         ("STORAGE_URL", "ftp://files"),

@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 import sklearn
 
@@ -16,7 +19,9 @@ def upgraded(tmp_path):
     """Variables under which scikit-learn gives another version."""
     (folder := tmp_path / "upgrade").mkdir()
     (folder / "sitecustomize.py").write_text(f"import sklearn\nsklearn.__version__ = {OTHER!r}\n")
-    return {"PYTHONPATH": str(folder)}
+    (metadata := folder / f"scikit_learn-{OTHER}.dist-info").mkdir()
+    (metadata / "METADATA").write_text(f"Name: scikit-learn\nVersion: {OTHER}\n")
+    return {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
 
 
 def test_a_job_keeps_to_one_version_and_starts_over_when_that_is_gone(tmp_path, upgraded):

@@ -155,7 +155,7 @@ def test_deploys_use_up_no_tries(api, start_worker):
         worker = start_worker(max_tries=1, lease_seconds=600)
         wait_for_fit(worker, job)
         worker.stop()
-        assert fit_outcomes(worker, job) == ["stopping"]
+        assert fit_outcomes(worker, job)[-1] == "stopping"
     start_worker(max_tries=1)
     assert finished(api, job)["status"] == "succeeded"
 

@@ -166,6 +166,14 @@ async def test_a_cascade_leaves_only_counters_in_redis(store, redis):
     assert not any((await units.census(store)).jobs.values())
 
 
+async def test_a_delete_takes_what_a_killed_worker_had_written_and_no_more(store, tmp_path):
+    deleted, kept = await submit(store, "a"), await submit(store, "ab")
+    await output(store, deleted)
+    in_progress = await output(store, kept)
+    await records.delete(store, deleted.ref, cascade=False)
+    assert files(tmp_path) == [await store.fetch(in_progress.value)]
+
+
 async def test_dying_before_any_command_leaves_a_job_that_runs_or_nothing(
     store, redis, tmp_path, monkeypatch
 ):

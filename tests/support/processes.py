@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import redis
 
 
 def eventually(condition, seconds=60):
@@ -104,3 +105,12 @@ def serve(folder, variables=None, **settings):
         yield service
     finally:
         service.stop()
+
+
+def compact_redis_log(service):
+    """Make the private Redis write its data out whole, as it does when its log has grown."""
+    server = service.part("redis")
+    path = next(socket.laddr for socket in server.net_connections("unix") if socket.laddr)
+    with redis.Redis(unix_socket_path=path) as client:
+        client.bgrewriteaof()
+        eventually(lambda: not client.info("persistence")["aof_rewrite_in_progress"])

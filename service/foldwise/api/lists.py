@@ -15,7 +15,9 @@ DELETED = {204: Content("Deleted, with every copy in storage.")}
 
 class PageQuery(Request):
     limit: Annotated[int, Meta(ge=1, le=1000, description="The most items on a page.")] = 50
-    cursor: Annotated[int, Meta(ge=0, description="The last page's `next_cursor`.")] | None = None
+    cursor: (
+        Annotated[int, Meta(ge=0, lt=2**53, description="The last page's `next_cursor`.")] | None
+    ) = None
 
 
 class CascadeQuery(Request):

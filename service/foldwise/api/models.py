@@ -42,9 +42,7 @@ SERVICE_FAULTS = {
 async def download_model(call: Call) -> Answer:
     """Download a job's final model."""
     job = await _job_with_model(call)
-    headers = attachment(f"model-{job.ref.id}.skops") | {
-        VERSION_HEADER: job.fields["sklearn"].decode()
-    }
+    headers = attachment(f"model-{job.ref.id}.skops") | {VERSION_HEADER: jobs.sklearn_version(job)}
     return buffer_answer(await call.store.load(job.blobs[MODEL]), OCTETS, headers)
 
 
@@ -69,11 +67,14 @@ async def predict(call: Call) -> Answer:
     ref = call.ref("calls", token_hex(12))
     owned = await call.store.save(str(ref), {ROWS: rows.write})
     outputs = {name: blob for name, blob in job.blobs.items() if name != PREDICTIONS}
+    saved_under = jobs.sklearn_version(job)
+    outputs[jobs.model_under(saved_under)] = outputs.pop(MODEL)
     order = msgspec.structs.replace(
         order,
         request_id=logs.request_id.get(),
         timeout=call.limits.max_job_seconds,
         inputs=order.inputs | outputs | owned,
+        saved_under=saved_under,
     )
     summary = job.body(jobs.Summary)
     queued = await jobs.submit(

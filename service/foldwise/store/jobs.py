@@ -22,8 +22,8 @@ TABLE, PLAN, ROWS, OTHER = "table", "plan", "rows", "other:"
 ANSWER = "answer"
 
 
-def refitted_model(sklearn_version: str) -> str:
-    """The name of a job's model as it was fitted again under another scikit-learn."""
+def model_under(sklearn_version: str) -> str:
+    """The name of a job's model as that version saved it. No other version may load it."""
     return f"model@{sklearn_version}"
 
 
@@ -39,13 +39,17 @@ class Summary(Record):
 
 
 class Order(Record):
-    """All that a worker needs to run a job, or a call of that job's model."""
+    """All that a worker needs to run a job, or a call of that job's model.
+
+    Only a call has `saved_under`: the scikit-learn version that ran the job.
+    """
 
     job_id: str
     request_id: str | None
     timeout: float
     spec: msgspec.Raw
     inputs: dict[str, Blob]
+    saved_under: str | None = None
 
 
 class Idempotency(Record):
@@ -126,6 +130,10 @@ async def order_of(store: Store, job: Stored) -> Order:
 
 def is_finished(job: Stored) -> bool:
     return "finished" in job.fields
+
+
+def sklearn_version(job: Stored) -> str:
+    return job.fields["sklearn"].decode()
 
 
 def describe(job: Stored) -> Job:

@@ -103,7 +103,7 @@ class Attempt:
                 name: str(await fetch(it)) for name, it in earlier if isinstance(it, Blob)
             },
             scratch_bytes={name: it for name, it in earlier if isinstance(it, bytes)},
-            is_call=self.claim.job.kind == "calls",
+            saved_under=order.saved_under,
             stage=stage,
             index=index,
             cores=self._cores,

@@ -3,6 +3,7 @@
 It sees only local files and its parent. Importing this module loads all that fitting needs.
 """
 
+import gc
 import multiprocessing
 import os
 import select
@@ -26,7 +27,7 @@ from foldwise.jobs import MODEL, PREDICTIONS, RESULT, JobSpec
 from foldwise.planning import SplitPlan
 from foldwise.store.blobs import mapped, storage_errors
 from foldwise.store.errors import StorageDown
-from foldwise.store.jobs import ANSWER, OTHER, PLAN, ROWS, TABLE, refitted_model
+from foldwise.store.jobs import ANSWER, OTHER, PLAN, ROWS, TABLE, model_under
 from foldwise.tables import Table
 from foldwise_worker.evaluation import Work, predict, refit, run_unit
 from foldwise_worker.runtime import messages
@@ -39,6 +40,7 @@ IDLE_SECONDS = 20
 def serve(parent: socket.socket, log_level: str) -> None:
     logs.start_logging("child", log_level)
     _bind_to_parent()
+    gc.freeze()  # or each full collection walks, and copies, all that was imported
     parent.setblocking(True)
     incoming = parent.makefile("rb")
 
@@ -76,7 +78,9 @@ def _bind_to_parent() -> None:
 def _outcome(assignment: Assignment, on_piece: Callable[[], None]) -> Done | Failed:
     logs.job_id.set(assignment.job_id)
     try:
-        return _call(assignment) if assignment.is_call else _evaluate(assignment, on_piece)
+        if assignment.saved_under:
+            return _call(assignment, assignment.saved_under)
+        return _evaluate(assignment, on_piece)
     except Refusal as refusal:
         error = JobError(code=refusal.code, detail=refusal.detail)
         return Failed(error=error, transient=isinstance(refusal, StorageDown))
@@ -99,12 +103,12 @@ def _evaluate(assignment: Assignment, on_piece: Callable[[], None]) -> Done:
     return Done(pieces=len(pieces), kept=kept, scratch=scratch)
 
 
-def _call(assignment: Assignment) -> Done:
+def _call(assignment: Assignment, saved_under: str) -> Done:
     _, work = _work_for(assignment)
     inputs = _Blobs(assignment.inputs)
     result = msgspec.json.decode(inputs[RESULT], type=Result)
-    saved_under, running = result.provenance.versions["scikit-learn"], sklearn.__version__
-    name = MODEL if saved_under == running else refitted_model(running)
+    running = sklearn.__version__
+    name = model_under(running)
     model = inputs[name] if name in assignment.inputs else refit(work, result)
     with storage_errors():
         rows = Table.open(mapped(assignment.inputs[ROWS]))

@@ -35,39 +35,41 @@ class Child:
             self._process = _forks.Process(target=_enter_child, args=(theirs, log_level))
             self._process.start()
         self._socket.setblocking(False)
-        self.pid = self._process.pid
-        self.sklearn = ""
+        # Works even if the fork server has died, which `multiprocessing` takes for our death.
+        self._handle = psutil.Process(self._process.pid)
         self.job_id: str | None = None
         self.pieces_done = 0
-        self.busy = True
+        self.busy = False
 
     @property
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    async def greet(self) -> None:
+    async def sklearn_version(self) -> str:
+        """Only before the first `run`."""
         ready = await self._receive()
         assert isinstance(ready, messages.Ready)
-        self.sklearn, self.busy = ready.sklearn, False
+        return ready.sklearn
 
     async def run(self, assignment: Assignment) -> Done | Failed:
         self.job_id, self.pieces_done, self.busy = assignment.job_id, 0, True
         await asyncio.get_running_loop().sock_sendall(self._socket, messages.frame(assignment))
         while not isinstance(reply := await self._receive(), Done | Failed):
-            self.pieces_done += 1
+            self.pieces_done += isinstance(reply, messages.PieceDone)
         self.busy = False
         return reply
 
     def memory(self) -> int:
         """Bytes in use, less mapped files, which the system can take back."""
         with suppress(psutil.Error):
-            use = psutil.Process(self.pid).memory_info()
+            use = self._handle.memory_info()
             return int(use.rss - (use.shared if sys.platform == "linux" else 0))
         return 0
 
     async def kill(self) -> str:
         """End the process, and say how it ended."""
-        self._process.kill()
+        with suppress(psutil.NoSuchProcess):
+            self._handle.kill()
         await asyncio.to_thread(self._process.join)
         self._socket.close()
         code = self._process.exitcode or 0
@@ -100,7 +102,7 @@ class Children:
         """Warm up, and return the scikit-learn version that the children run."""
         _forks.set_forkserver_preload([__name__, CHILD_MODULE])
         self._idle = [await self._fork() for _ in range(self._warm)]
-        return self._idle[0].sklearn
+        return await self._idle[0].sklearn_version()
 
     async def stop(self) -> None:
         while self._idle:
@@ -122,6 +124,4 @@ class Children:
 
     async def _fork(self) -> Child:
         async with self._forking:
-            child = await asyncio.to_thread(Child, self._log_level)
-        await child.greet()
-        return child
+            return await asyncio.to_thread(Child, self._log_level)

@@ -18,7 +18,7 @@ class Assignment(Record):
     inputs: dict[str, str]
     scratch_files: dict[str, str]
     scratch_bytes: dict[str, bytes]
-    is_call: bool
+    saved_under: str | None
     stage: int
     index: int
     cores: int

@@ -5,6 +5,7 @@ import base64
 import hmac
 import time
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import httpx
@@ -22,6 +23,8 @@ from foldwise.webhooks import allowed_url
 SEND_SECONDS = 10
 # The pause after each failed try: about nine hours in all.
 PAUSES = (1, 5, 30, 120, 600, 1800, 7200, 21600)
+
+_certificates = cache(httpx.create_ssl_context)
 
 
 def signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
@@ -65,7 +68,7 @@ async def _post(record: records.Stored, settings: Settings) -> int:
     # Streamed, so that the receiver's answer is never read. httpx follows no redirects.
     async with (
         asyncio.timeout(SEND_SECONDS),
-        httpx.AsyncClient(timeout=SEND_SECONDS) as client,
+        httpx.AsyncClient(timeout=SEND_SECONDS, verify=_certificates()) as client,
         client.stream("POST", url, content=body, headers=headers) as response,
     ):
         return response.status_code

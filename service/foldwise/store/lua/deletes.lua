@@ -1,9 +1,12 @@
 -- Deleting on request, and by age.
 
+local removed = {}
+
 local function remove(ref)
   if redis.call('EXISTS', key(ref)) == 0 then return end
   for _, user in ipairs(redis.call('SMEMBERS', key(ref, 'users'))) do remove(user) end
   finish(ref, 'canceled')
+  removed[ref] = true
   local record = fields(key(ref))
   for name, pointer in pairs(record) do
     if string.sub(name, 1, 5) == 'blob:' then discard(pointer) end
@@ -26,6 +29,10 @@ function commands.delete(a)
   end
   if #jobs > 0 and not a.cascade then return {'used', jobs} end
   remove(a.ref)
+  -- Blobs that a killed process was writing for these records go now too.
+  for _, blob in ipairs(redis.call('ZRANGEBYSCORE', LITTER, now, '+inf')) do
+    if removed[string.match(blob, '^[^/]+/([^.]+)')] then discard(blob) end
+  end
   return {'deleted'}
 end
 

@@ -33,7 +33,9 @@ local function place_in_queue(ref, run)
 end
 
 local function run_of(ref)
-  local names = {'created', 'spent', 'since', 'running', 'stage', 'queued', 'size', 'sklearn', 'long'}
+  local names = {
+    'created', 'spent', 'since', 'running', 'stage', 'queued', 'size', 'sklearn', 'long',
+  }
   local values, run = redis.call('HMGET', key(ref, 'run'), unpack(names)), {}
   for i, name in ipairs(names) do run[name] = values[i] end
   return run

@@ -29,7 +29,8 @@ function commands.create(a)
   end
 
   local serial = redis.call('INCR', key(namespace_of(ref), 'serial'))
-  redis.call('HSET', key(ref), 'format', a.format, 'serial', serial, 'created', now, 'body', ARGV[3])
+  redis.call('HSET', key(ref),
+    'format', a.format, 'serial', serial, 'created', now, 'body', ARGV[3])
   redis.call('ZADD', key(index_of(ref)), serial, ref)
   touch(ref)
   for name, pointer in pairs(a.blobs) do adopt(key(ref), 'blob:' .. name, pointer) end

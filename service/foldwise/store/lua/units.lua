@@ -56,7 +56,8 @@ end
 -- The express lane takes the newest first, so that a backlog cannot hold it up.
 local function next_unit(a)
   for first = 0, redis.call('ZCARD', UNITS) - 1, 50 do
-    for _, unit in ipairs(redis.call(a.express and 'ZREVRANGE' or 'ZRANGE', UNITS, first, first + 49)) do
+    local range = a.express and 'ZREVRANGE' or 'ZRANGE'
+    for _, unit in ipairs(redis.call(range, UNITS, first, first + 49)) do
       if not a.held[unit] and redis.call('ZSCORE', UNITS, unit) and suits(job_of(unit), a) then
         return unit
       end
@@ -128,6 +129,14 @@ function commands.give_back(a)
   requeue(a.unit, a.setback)
 end
 
+local function placed(ref, output, pointer)
+  if output.owner then
+    return redis.call('HGET', key(output.owner), 'blob:' .. output.name) == pointer
+  end
+  return redis.call('HGET', key(ref, 'pending'), output.name) == pointer
+    or redis.call('HGET', key(ref, 'scratch'), output.name) == pointer
+end
+
 -- Each of `a.outputs` is {owner, name}, with its pointer among the values. Scratch has no owner.
 function commands.complete(a)
   local ref = job_of(a.unit)
@@ -135,9 +144,8 @@ function commands.complete(a)
   for i in ipairs(a.outputs) do accepted = accepted and reserved(ARGV[2 + i]) end
   if not accepted then
     -- This may be a repeat whose first answer was lost: blobs that found an owner must stay.
-    for i in ipairs(a.outputs) do
-      local blob = blob_key(ARGV[2 + i])
-      if blob then redis.call('ZADD', LITTER, 'XX', 0, blob) end
+    for i, output in ipairs(a.outputs) do
+      if not placed(ref, output, ARGV[2 + i]) then discard(ARGV[2 + i]) end
     end
     return 0
   end

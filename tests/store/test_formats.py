@@ -1,0 +1,33 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from foldwise.store.store import FORMAT
+from tests.support.calls import ok
+from tests.support.processes import serve
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def assert_holds(found, expected, place):
+    """Later releases may add fields and checks, but must keep every value."""
+    if isinstance(expected, dict):
+        for name, value in expected.items():
+            assert_holds(found[name], value, f"{place}/{name}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected) or place.endswith("/predict/checks"), place
+        for index, value in enumerate(expected):
+            assert_holds(found[index], value, f"{place}/{index}")
+    else:
+        assert found == pytest.approx(expected, abs=1e-9), place
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_data_folder_of_each_format_opens_whole_and_its_waiting_job_runs(tmp_path, version):
+    folder = FORMATS / f"v{version}"
+    shutil.copytree(folder / "data", tmp_path / "data")
+    with serve(tmp_path) as service:
+        for call, expected in json.loads((folder / "answers.json").read_text()):
+            assert_holds(ok(service.client.request(**call)), expected, call["url"])
