@@ -1,0 +1,90 @@
+// Out-of-fold predictions as charts and as rows, for all folds or one.
+
+import { count, counted, score } from "../base/format.js";
+import { written } from "../base/json.js";
+import { useLoaded } from "../base/loading.js";
+import { html, useState } from "../base/ui.js";
+import { Curves } from "../charts/curves.js";
+import { Residuals } from "../charts/residuals.js";
+import { Confusion } from "./confusion.js";
+import { Card, Failure, numeric, Picker, Table, Waiting } from "./parts.js";
+
+const ROWS_A_PAGE = 10;
+
+/** `source` has `charts(fold)`, `rows(fold, cursor, limit)` and the number of `folds` it knows. */
+export function Predictions({ result, source, chosen, onChoose }) {
+  const { value: charts, error, pending } = useLoaded(() => source.charts(chosen), chosen);
+  const folds = result.folds.slice(0, source.folds).map(({ fold }) => [fold, `Fold ${fold}`]);
+  const picker = html`<${Picker}
+    label="Fold"
+    value=${chosen ?? ""}
+    options=${[["", "All folds"], ...folds]}
+    onPick=${(fold) => onChoose(Number(fold) || null)}
+  />`;
+  return html`<${Card} title="Predictions" about=${charts && aboutCharts(result, charts)} tools=${picker}>
+    ${
+      charts && !error
+        ? html`<${Figures} charts=${charts} weighted=${result.weight_column} pending=${pending} />`
+        : html`<${Waiting} error=${error} />`
+    }
+    <${PredictionRows} key=${chosen} result=${result} source=${source} fold=${chosen} />
+  <//>`;
+}
+
+function aboutCharts(result, { rows, curves, sample, confusion }) {
+  const sampled = sample && sample.x.length < rows;
+  return [
+    `${counted(rows, "prediction")}, each by a model that never saw that row.`,
+    result.weight_column && `Weighted by ${result.weight_column}.`,
+    sampled && `The points are a sample of ${sample.x.length}, the worst misses included.`,
+    confusion && !curves.length && "Curves need scores, and rows of more than one class.",
+    result.classes?.length > 2 && curves.length && "Each curve is one class against the rest.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function Figures({ charts, weighted, pending }) {
+  const unit = weighted ? "Weight" : "Rows";
+  return html`<div class="tiles" aria-busy=${pending}>
+    <${Curves} curves=${charts.curves} />
+    ${charts.confusion && html`<${Confusion} confusion=${charts.confusion} unit=${unit} />`}
+    ${charts.sample && html`<${Residuals} charts=${charts} unit=${unit} />`}
+  </div>`;
+}
+
+function PredictionRows({ result, source, fold }) {
+  const [cursor, setCursor] = useState(0);
+  const { value: page, error } = useLoaded(() => source.rows(fold, cursor, ROWS_A_PAGE), cursor);
+  if (!page) return null;
+  const outcome = (title, key) =>
+    result.classes
+      ? { title, cell: (row) => written(row, key) }
+      : numeric(title, (row) => score(row[key]));
+  const scores = Object.keys(page.items[0]).filter((key) => /^(probability|score)/.test(key));
+  const columns = [
+    { title: "Row", cell: (row) => row.row },
+    { title: "Fold", cell: (row) => row.fold },
+    outcome("Actual", "actual"),
+    outcome("Predicted", "prediction"),
+    ...scores.map((key) => numeric(scoreTitle(key), (row) => score(row[key]))),
+  ];
+  const turn = (text, to) =>
+    html`<button aria-disabled=${to == null} onClick=${() => to != null && setCursor(to)}>${text}</button>`;
+  const last = Math.min(cursor + ROWS_A_PAGE, page.total);
+  return html`
+    <${Table} label="Predictions" columns=${columns} rows=${page.items} />
+    <${Failure} error=${error} />
+    <div class="actions">
+      <p class="note" role="status">
+        ${count(cursor + 1)} to ${count(last)} of ${count(page.total)}. Row numbers count from 0.
+      </p>
+      ${turn("Previous", cursor ? cursor - ROWS_A_PAGE : null)} ${turn("Next", page.next_cursor)}
+    </div>`;
+}
+
+const scoreTitle = (key) =>
+  key
+    .replace(/^probability_/, "Probability of ")
+    .replace(/^score_/, "Score of ")
+    .replace(/^score$/, "Score");
