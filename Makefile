@@ -3,8 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 READY := $(VENV)/.ready
-LOCK := $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
-	--custom-compile-command "make lock" --all-extras pyproject.toml
+COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock"
+LOCK := $(COMPILE) --generate-hashes --all-extras pyproject.toml
+TOOLBOX := mlflow openapi-python-client schemathesis
 
 .PHONY: serve test faults tools smoke lint bench soak lock
 
@@ -38,6 +39,9 @@ lint: $(READY)
 lock: | $(UV)
 	$(LOCK) -o requirements.txt
 	$(LOCK) --group dev --constraints requirements.txt -o requirements-dev.txt
+	for tool in $(TOOLBOX); do \
+		$(COMPILE) --no-annotate --group $$tool -o tests/toolbox/$$tool.txt || exit; \
+	done
 
 $(READY): requirements-dev.txt pyproject.toml | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) $(VENV)

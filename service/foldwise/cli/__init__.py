@@ -2,9 +2,9 @@
 
 import click
 
-from foldwise.cli import service
+from foldwise.cli import commands, service
 
-COMMANDS = [service.serve, service.api, service.worker]
+COMMANDS = [*commands.COMMANDS, service.serve, service.api, service.worker]
 
 
 @click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,192 @@
+"""What the commands do."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from foldwise.cli import views
+from foldwise.cli.picture import can_draw
+from foldwise.cli.session import GATE_FAILED, connected
+from foldwise.cli.terminal import show, show_json
+from foldwise.client import Client, Dataset, Plan, Result
+from foldwise.client.progress import activity
+from foldwise.client.requests import request_of
+
+Fields = dict[str, Any]
+
+
+class Saves(NamedTuple):
+    report: Path | None
+    predictions: Path | None
+    model: Path | None
+
+
+def plan(
+    url: str | None,
+    file: Path,
+    spec: Path | None,
+    flags: Fields,
+    export: Path | None,
+    as_json: bool,
+) -> None:
+    request, format = request_of(spec, {}), _format(export, "csv", "parquet", "arrow")
+    _protect([file, spec], [export])
+    with connected(url) as client:
+        dataset, fields = _upload(client, file, flags)
+        with activity("Planning"):
+            made = client.plan(dataset, spec=request, indices=False, **fields)
+        if export:
+            export.write_bytes(client.export_plan(made, format))
+        if as_json:
+            show_json(made)
+            return
+        with activity("Auditing"):
+            checks = client.audit(made)
+        show(views.plan(_drawable(client, made), [*dataset.checks, *checks]))
+
+
+def run(
+    url: str | None,
+    file: Path,
+    spec: Path | None,
+    flags: Fields,
+    predictions: Path | None,
+    saves: Saves,
+    as_json: bool,
+) -> None:
+    request, format = request_of(spec, {}), _format(saves.predictions, "csv", "parquet", "json")
+    _protect([file, spec, predictions], saves)
+    _require(request | flags, "target_column", "--target")
+    if not predictions and "predictions_dataset_id" not in request:
+        _require(request | flags, "model", "--model")
+    with connected(url) as client:
+        dataset, fields = _upload(client, file, flags)
+        if predictions:
+            fields["predictions_dataset_id"] = client.upload(predictions).id
+        if saves.model:
+            fields.setdefault("refit", True)
+        result = client.evaluate(dataset, spec=request, **fields)
+        _show_result(client, result, as_json, kept=bool(url))
+        if saves.report:
+            saves.report.write_bytes(client.download(result, "report"))
+        if saves.predictions:
+            saves.predictions.write_bytes(client.download(result, "predictions", format))
+        if saves.model:
+            saves.model.write_bytes(client.download(result, "model"))
+    _end_as_gated(result)
+
+
+def compare_recipes(
+    url: str | None,
+    file: Path,
+    models: Sequence[str],
+    specs: Sequence[Path],
+    flags: Fields,
+    metric: str | None,
+    as_json: bool,
+) -> None:
+    scored = {"metrics": [metric]} if metric else {}
+    requests = [{"model": model, **scored} for model in models]
+    requests += [request_of(spec, {}) for spec in specs]
+    for request in requests:
+        _require(request | flags, "target_column", "--target")
+    with connected(url) as client:
+        dataset, fields = _upload(client, file, flags)
+        results = [client.evaluate(dataset, spec=request, **fields) for request in requests]
+        _show_comparison(client, results, [*models, *map(str, specs)], metric, as_json)
+
+
+def compare_jobs(url: str, job_ids: Sequence[str], metric: str | None, as_json: bool) -> None:
+    with Client(url) as client:
+        results = [client.wait(job_id) for job_id in job_ids]
+        names = [f"{views.model_name(result)} {result.job_id}" for result in results]
+        _show_comparison(client, results, names, metric, as_json)
+
+
+def list_jobs(url: str, limit: int, as_json: bool) -> None:
+    with Client(url) as client:
+        jobs = client.jobs(limit)
+    show_json(jobs) if as_json else show(views.jobs(jobs))
+
+
+def cancel_job(url: str, job_id: str, as_json: bool) -> None:
+    with Client(url) as client:
+        job = client.cancel(job_id)
+    show_json(job) if as_json else show(views.jobs([job]))
+
+
+def show_job(url: str, job_id: str, as_json: bool) -> None:
+    with Client(url) as client:
+        result = client.wait(job_id)
+        _show_result(client, result, as_json, kept=True)
+    _end_as_gated(result)
+
+
+def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]:
+    """The dataset, and the flags' other fields with any holdout files uploaded."""
+    fields = dict(flags)
+    options = fields.pop("read", {})
+
+    def holdout(given: str) -> Fields:
+        try:
+            return {"fraction": float(given)}
+        except ValueError:
+            # A file of the same kind was most likely saved in the same way.
+            alike = ("encoding", "delimiter", "decimal") if given.endswith(file.suffix) else ()
+            shared = {name: options[name] for name in alike if name in options}
+            return {"dataset_id": client.upload(given, **shared).id}
+
+    table = sys.stdin.buffer.read() if file == Path("-") else file
+    with activity("Reading the table"):
+        dataset = client.upload(table, **options)
+        if "holdouts" in fields:
+            fields["holdouts"] = {name: holdout(it) for name, it in fields["holdouts"].items()}
+    return dataset, fields
+
+
+def _drawable(client: Client, plan: Plan) -> Plan:
+    return client.get_plan(plan.id) if can_draw(plan) else plan
+
+
+def _show_result(client: Client, result: Result, as_json: bool, *, kept: bool) -> None:
+    if as_json:
+        show_json(result)
+        return
+    plan = _drawable(client, client.get_plan(result.plan_id, indices=False))
+    show(views.result(result, plan, with_id=kept))
+
+
+def _show_comparison(
+    client: Client, results: list[Result], names: list[str], metric: str | None, as_json: bool
+) -> None:
+    comparison = client.compare(results, metric)
+    show_json(comparison) if as_json else show(views.comparison(comparison, results, names))
+
+
+def _end_as_gated(result: Result) -> None:
+    if result.verdict and not result.verdict.passed:
+        raise click.exceptions.Exit(GATE_FAILED)
+
+
+def _require(request: Mapping[str, Any], field: str, flag: str) -> None:
+    """Say so before a private service has taken seconds to start."""
+    if field not in request and "plan_id" not in request:
+        raise click.UsageError(f"Give {flag}, or a --spec that has `{field}`.")
+
+
+def _format(path: Path | None, *formats: str) -> str:
+    format = path.suffix[1:].lower() if path else formats[0]
+    if format not in formats:
+        raise click.UsageError(f"{str(path)!r} must end in one of: .{', .'.join(formats)}.")
+    return format
+
+
+def _protect(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise click.UsageError(f"{str(path)!r} is named twice, and would be overwritten.")
+        taken.add(path.resolve())

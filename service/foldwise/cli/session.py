@@ -1,0 +1,66 @@
+"""The service that a command talks to, and the ways in which a command ends."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+
+import click
+
+from foldwise.cli.service import STOP_SIGNALS
+from foldwise.cli.terminal import printable
+from foldwise.client import Client, FoldwiseError
+from foldwise.client.progress import activity
+from foldwise.settings import CannotStart
+
+# Not 1, which is also how Python ends after a fault of ours.
+GATE_FAILED = 3
+
+
+@contextmanager
+def plain_endings() -> Iterator[None]:
+    """Errors become one message. The first stop signal unwinds; later ones let that finish."""
+    received = signal.SIGINT.value
+
+    def stop(number: int, _: object) -> None:
+        nonlocal received
+        received = number
+        _ignore_stops()
+        raise KeyboardInterrupt
+
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    for number, handler in handlers.items():
+        if handler != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, stop)
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except (FoldwiseError, CannotStart, OSError) as error:
+        raise click.ClickException(printable(error)) from None
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        raise click.exceptions.Exit(128 + received) from None
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def connected(url: str | None) -> Iterator[Client]:
+    # The picture of the folds needs Arrow, which can load while the service works.
+    threading.Thread(target=import_module, args=["pyarrow"]).start()
+    with ExitStack() as stack:
+        if url:
+            yield stack.enter_context(Client(url))
+            return
+        with activity("Starting a private service"):
+            client = stack.enter_context(Client.private(drain_seconds=0, log_level="error"))
+        stack.callback(_ignore_stops)
+        yield client
+
+
+def _ignore_stops() -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
