@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 
 from foldwise.api.routes import ENDPOINTS
@@ -30,7 +32,7 @@ def test_without_keys_the_services_own_pages_may_call(api, host):
 def test_with_keys_only_probes_and_descriptions_are_open(guarded):
     for endpoint in ENDPOINTS:
         response = guarded.anyone.request(
-            endpoint.method, endpoint.path.format(id="x", n=1, name="x")
+            endpoint.method, endpoint.path.format_map(defaultdict(int))
         )
         holds_data = (
             endpoint.path.startswith(("/v1/", "/metrics")) and "schemas" not in endpoint.path

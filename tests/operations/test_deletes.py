@@ -45,6 +45,18 @@ def test_deleting_a_running_job_stops_it(guarded):
     assert set(eventually(lambda: fit_outcomes(guarded.service, job))) == {"lost"}
 
 
+def test_a_download_that_broke_off_holds_no_deleted_file(guarded):
+    api = guarded.red
+    dataset = upload(api, "x\n" + "1\n2\n" * 20_000)
+    made = plan(api, dataset_id=dataset, cv_config={"n_folds": 200})
+    with api.stream("GET", made["links"]["export"]) as download:
+        next(download.iter_bytes())
+    mapped_files = guarded.service.part("api").memory_maps
+    assert made["id"] in str(mapped_files())
+    api.delete(f"/v1/datasets/{dataset}")
+    eventually(lambda: made["id"] not in str(mapped_files()))
+
+
 def test_a_deleted_dataset_can_be_uploaded_and_used_again(guarded):
     api, table = guarded.red, frame()
     for _ in range(2):

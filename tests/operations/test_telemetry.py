@@ -62,3 +62,4 @@ def test_metrics_count_by_route_and_show_the_queue(guarded):
 
 def test_readiness_reports_each_part(api):
     assert ok(api.get("/readyz")) == {"ready": True, "redis": True, "storage": True, "workers": 1}
+    assert api.head("/healthz").status_code == 200

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 from litestar import Request, Response
+from litestar.background_tasks import BackgroundTask
 from litestar.exceptions import InternalServerException
 from litestar.response import Stream
 
@@ -85,13 +86,28 @@ def buffer_answer(
         return Response(data.to_pybytes(), status_code=200, media_type=media_type, headers=headers)
     pieces = (data[at : at + CHUNK_BYTES].to_pybytes() for at in range(0, len(data), CHUNK_BYTES))
     headers = {"Content-Length": str(len(data)), **(headers or {})}
-    return Stream(pieces, status_code=200, media_type=media_type, headers=headers)
+    return _streamed(pieces, media_type, headers)
 
 
 def export_answer(pieces: Iterator[bytes], name: str, format: str) -> Answer:
-    """A download. Litestar asks for each piece in a thread."""
     headers = None if format == "json" else attachment(f"{name}.{format}")
-    return Stream(pieces, status_code=200, media_type=MEDIA_TYPES[format], headers=headers)
+    return _streamed(pieces, MEDIA_TYPES[format], headers)
+
+
+def _streamed(pieces: Iterator[bytes], media_type: str, headers: dict[str, str] | None) -> Answer:
+    async def pull() -> AsyncIterator[bytes]:
+        while piece := await asyncio.to_thread(lambda: next(pieces, b"")):
+            yield piece
+
+    async def let_go() -> None:
+        """A download that breaks off would hold its buffers until the next full collection."""
+        nonlocal pieces
+        pieces = iter(())
+
+    afterwards = BackgroundTask(let_go)
+    return Stream(
+        pull(), status_code=200, media_type=media_type, headers=headers, background=afterwards
+    )
 
 
 def attachment(filename: str) -> dict[str, str]:

@@ -56,7 +56,9 @@ class Endpoint:
             return await self.handler(call)
 
         path = re.sub(r"\{(\w+)\}", r"{\1:str}", self.path)
-        return litestar.route(path, http_method=self.method, status_code=200)(handle)
+        # Some monitors probe with HEAD. uvicorn leaves the body out.
+        methods: list[Any] = [self.method, *["HEAD"] * (self.public and self.method == "GET")]
+        return litestar.route(path, http_method=methods, status_code=200)(handle)
 
 
 def endpoint(method: Method, path: str, **details: Any) -> Callable[[Handler], Endpoint]:
