@@ -1,8 +1,12 @@
 """Checks on a plan that need the feature values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from foldwise.audit.dates import unused_dates
+from foldwise.audit.dates import ignored_dates
+from foldwise.audit.duplicates import duplicate_rows
+from foldwise.audit.identifiers import id_like_features, repeated_entities
+from foldwise.audit.leaks import target_leaks
 from foldwise.audit.scope import Scope
 from foldwise.contract.base import Task
 from foldwise.contract.checks import Check
@@ -11,7 +15,7 @@ from foldwise.tables import Table
 
 __all__ = ["audit"]
 
-_FINDERS = (unused_dates,)
+_FINDERS = (target_leaks, duplicate_rows, id_like_features, repeated_entities, ignored_dates)
 
 
 def audit(
@@ -21,13 +25,11 @@ def audit(
     task: Task | None,
     features: Sequence[str] | None,
 ) -> list[Check]:
-    """With `features` None, every usable column that has no other role is one."""
+    """Names are in the dataset's spelling. No `features` means every usable column with no role."""
+    scope = Scope(table, plan, None if target is None else table[target], task, features=())
     if features is None:
-        taken = {target, *plan.used_columns}
-        features = [
-            c.name for c in table.columns if c.name not in taken and not c.flaw_as("feature")
-        ]
-    scope = Scope(
-        table, plan, None if target is None else table[target], task, [table[n] for n in features]
-    )
+        columns = [column for column in scope.spare_columns() if not column.flaw_as("feature")]
+    else:
+        columns = [table[name] for name in features]
+    scope = replace(scope, features=columns)
     return [check for find in _FINDERS for check in find(scope)]
