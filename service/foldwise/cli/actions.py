@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import click
 
 from foldwise.cli import views
-from foldwise.cli.picture import can_draw
 from foldwise.cli.session import GATE_FAILED, connected
-from foldwise.cli.terminal import show, show_json
-from foldwise.client import Client, Dataset, Plan, Result
+from foldwise.cli.terminal import printable, show, show_json
+from foldwise.client import Client, Dataset, Result
 from foldwise.client.progress import activity
 from foldwise.client.requests import request_of
 
@@ -45,7 +44,7 @@ def plan(
             return
         with activity("Auditing"):
             checks = client.audit(made)
-        show(views.plan(_drawable(client, made), [*dataset.checks, *checks]))
+        show(views.plan(made, client.picture(made), [*dataset.checks, *checks]))
 
 
 def run(
@@ -147,16 +146,14 @@ def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]
     return dataset, fields
 
 
-def _drawable(client: Client, plan: Plan) -> Plan:
-    return client.get_plan(plan.id) if can_draw(plan) else plan
-
-
 def _show_result(client: Client, result: Result, as_json: bool, *, kept: bool) -> None:
     if as_json:
         show_json(result)
+        for reason in result.verdict.reasons if result.verdict else ():
+            click.echo(f"Gate failed: {printable(reason)}", err=True)
         return
-    plan = _drawable(client, client.get_plan(result.plan_id, indices=False))
-    show(views.result(result, plan, with_id=kept))
+    plan = client.get_plan(result.plan_id, indices=False)
+    show(views.result(result, plan, client.picture(plan), with_id=kept))
 
 
 def _show_comparison(

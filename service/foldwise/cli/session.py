@@ -1,10 +1,8 @@
 """The service that a command talks to, and the ways in which a command ends."""
 
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 
 import click
 
@@ -49,8 +47,6 @@ def plain_endings() -> Iterator[None]:
 
 @contextmanager
 def connected(url: str | None) -> Iterator[Client]:
-    # The picture of the folds needs Arrow, which can load while the service works.
-    threading.Thread(target=import_module, args=["pyarrow"]).start()
     with ExitStack() as stack:
         if url:
             yield stack.enter_context(Client(url))

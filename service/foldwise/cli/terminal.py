@@ -43,7 +43,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     for heading in headings:
         right = heading.endswith(">")
         title = text(heading.removesuffix(">"))
-        grid.add_column(title, justify="right" if right else "left", overflow="fold", no_wrap=right)
+        grid.add_column(title, justify="right" if right else "left", overflow="fold")
     for row in rows:
         grid.add_row(*map(text, row))
     return grid

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec import UNSET
 from msgspec.structs import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from foldwise.cli.picture import MOST_FOLDS, Picture
+from foldwise.cli.picture import MOST_FOLDS, Drawing
 from foldwise.cli.terminal import number, table, text
 from foldwise.client import Comparison, Job, Plan, Result
 from foldwise.contract.checks import SEVERITIES, Check
 from foldwise.contract.plans import Split
 from foldwise.contract.results import Interval, ThresholdSelection
+from foldwise.contract.summaries import Picture
 
 Parts = Iterator[RenderableType]
 
@@ -34,10 +34,10 @@ EVIDENCE: dict[str, Callable[[Split], object]] = {
 }
 
 
-def plan(plan: Plan, checks: Sequence[Check]) -> Parts:
+def plan(plan: Plan, picture: Picture, checks: Sequence[Check]) -> Parts:
     subject = f"{plan.target_column} ({plan.task})" if plan.target_column else "a table"
     yield Group(text(f"Plan for {subject}", "bold"), _method(plan))
-    yield from _picture(plan)
+    yield Drawing(picture)
     splits = {str(fold.fold): fold.split for fold in plan.folds[:MOST_FOLDS]}
     splits |= {name: holdout.split for name, holdout in plan.holdouts.items()}
     shown = {name: of for name, of in EVIDENCE.items() if any(map(of, splits.values()))}
@@ -47,11 +47,11 @@ def plan(plan: Plan, checks: Sequence[Check]) -> Parts:
     yield text(f"plan {plan.id}, fingerprint {plan.fingerprint[:16]}", "dim")
 
 
-def result(result: Result, plan: Plan, *, with_id: bool) -> Parts:
+def result(result: Result, plan: Plan, picture: Picture, *, with_id: bool) -> Parts:
     positive = "" if result.positive_label is None else f" = {result.positive_label}"
     title = f"{model_name(result)} for {result.target_column}{positive}"
     yield Group(text(title, "bold"), _method(plan))
-    yield from _picture(plan)
+    yield Drawing(picture)
 
     names = sorted(result.aggregated_metrics, key=lambda name: name != result.primary_metric)
     yield Group(_fold_scores(result, names[:FOLD_METRICS]), *_more(plan))
@@ -59,9 +59,9 @@ def result(result: Result, plan: Plan, *, with_id: bool) -> Parts:
     yield _aggregates(result, names)
     yield from _checks(result.checks)
     if verdict := result.verdict:
-        passed = text("Gate passed", "bold green") if verdict.passed else None
-        reasons = [text(f"  {reason}") for reason in verdict.reasons]
-        yield Group(passed or text("Gate failed", "bold red"), *reasons)
+        words, colour = ("Gate passed", "green") if verdict.passed else ("Gate failed", "red")
+        reasons = table(["", ""], (["-", reason] for reason in verdict.reasons))
+        yield Group(text(words, f"bold {colour}"), *([reasons] if verdict.reasons else []))
     if with_id:
         yield text(f"job {result.job_id}", "dim")
 
@@ -122,11 +122,6 @@ def _method(plan: Plan) -> Text:
         method += f" by {', '.join(by) if isinstance(by, list) else by}"
     inner = f", each with {config.inner_folds} inner" if config.inner_folds else ""
     return text(f"{plan.rows:,} rows, {method}, {len(plan.folds):,} folds{inner}", "dim")
-
-
-def _picture(plan: Plan) -> Parts:
-    if plan.arrow_export is not UNSET:
-        yield Picture(plan)
 
 
 def _more(plan: Plan) -> Parts:

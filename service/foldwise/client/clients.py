@@ -58,6 +58,7 @@ class _Calls:
     get_plan = _Call(planning.get_plan)
     export_plan = _Call(planning.export_plan)
     audit = _Call(planning.audit)
+    picture = _Call(planning.picture)
     catalog = _Call(planning.catalog)
 
     evaluate = _Call(evaluating.evaluate)

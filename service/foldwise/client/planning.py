@@ -13,6 +13,7 @@ from foldwise.client.requests import JobFields, PlanFields, ReadFields, Spec, re
 from foldwise.client.uploading import Table, as_file
 from foldwise.contract.catalog import Catalog
 from foldwise.contract.checks import Audit, Check
+from foldwise.contract.summaries import Picture
 
 RECIPE_FIELDS = JobFields.__optional_keys__ - PlanFields.__optional_keys__ - {"plan_id"}
 
@@ -85,6 +86,11 @@ async def export_plan(link: Link, plan: Plan, format: str = "csv") -> bytes:
 async def audit(link: Link, plan: Plan) -> list[Check]:
     """The plan's checks, with the leaks that only feature values show."""
     return (await link.ask(Audit, "GET", path_of("plans", plan.id, "/audit"))).checks
+
+
+async def picture(link: Link, plan: Plan) -> Picture:
+    """The plan's first folds, as bands that are small enough to draw."""
+    return await link.ask(Picture, "GET", path_of("plans", plan.id, "/picture"))
 
 
 async def catalog(link: Link) -> Catalog:

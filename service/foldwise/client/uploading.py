@@ -26,33 +26,41 @@ def as_file(table: Table) -> tuple[str, IO[bytes]]:
         path = Path(table)
         content = path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())  # a pipe
         return f"table{path.suffix if path.suffix.isascii() else ''}", content
-    if not hasattr(table, "__arrow_c_stream__"):
-        detail = (
-            f"A `{type(table).__name__}` is not a table. Give a path, a file's bytes, or a "
-            "pandas, Polars or Arrow table."
-        )
-        raise Refused("invalid_table", detail)
-    return "table.parquet", _parquet(table)
-
-
-def _parquet(table: Any) -> IO[bytes]:
-    """Equal tables give equal Parquet, however they lie in memory, and so the same dataset."""
-    import pyarrow as pa
     import pyarrow.parquet
+
+    # Equal tables give equal Parquet, however they lie in memory, and so the same dataset.
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(_arrow_table(table).combine_chunks(), file, compression="zstd")
+    return "table.parquet", file
+
+
+def _arrow_table(table: Any) -> Any:
+    """The table's columns alone: no index, and no metadata."""
+    import pyarrow as pa
 
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(table, pandas.DataFrame):
         columns = [_arrow_column(column) for _, column in table.items()]
-        arrow = pa.table(columns, names=[str(name) for name in table.columns])
-    else:
-        arrow = pa.table(table)
-        index = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
-        arrow = arrow.drop_columns([name for name in arrow.column_names if name in index])
-    file = io.BytesIO()
-    pyarrow.parquet.write_table(
-        arrow.replace_schema_metadata().combine_chunks(), file, compression="zstd"
-    )
-    return file
+        return pa.table(columns, names=[str(name) for name in table.columns])
+    try:
+        arrow = pa.RecordBatchReader.from_stream(table).read_all()
+    except (TypeError, pa.ArrowInvalid):
+        detail = (
+            f"A `{type(table).__name__}` is not a table. Give a path, a file's bytes, or a "
+            "pandas, Polars or Arrow table."
+        )
+        raise Refused("invalid_table", detail) from None
+    index = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
+    # Parquet's writer cannot take the form in which Polars gives categories.
+    kept = [
+        field.with_type(pa.dictionary(pa.int32(), pa.string()))
+        if pa.types.is_dictionary(field.type) and field.type.value_type == pa.string_view()
+        else field
+        for field in arrow.schema
+        if field.name not in index
+    ]
+    dropped = [name for name in arrow.column_names if name in index]
+    return arrow.drop_columns(dropped).cast(pa.schema(kept))
 
 
 def _arrow_column(column: Any) -> Any:
