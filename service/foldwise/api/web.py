@@ -1,6 +1,7 @@
 """The web page's files, and the report of a job."""
 
 import asyncio
+from dataclasses import replace
 
 from litestar import Response
 
@@ -38,12 +39,13 @@ async def get_report(call: Call) -> Answer:
 
     def write() -> tuple[str, str]:
         folds = [None, *(fold.fold for fold in outcome.result.folds[: report.MOST_FOLDS])]
+        brief = replace(outcome, predictions=report.printable(outcome.predictions))
         contents = report.Contents(
             result=outcome.result,
             plan=plan.summary,
             picture=drawn,
             charts=[outcome.charts(fold) for fold in folds],
-            rows=[outcome.rows(RowsQuery(fold=fold, limit=report.MOST_ROWS)) for fold in folds],
+            rows=[brief.rows(RowsQuery(fold=fold, limit=report.MOST_ROWS)) for fold in folds],
         )
         return report.render(contents), report.policy()
 

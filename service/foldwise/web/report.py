@@ -7,6 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 import msgspec
+import pyarrow as pa
 
 from foldwise.contract.base import Record
 from foldwise.contract.plans import Plan
@@ -17,6 +18,8 @@ from foldwise.web.policy import inline_policy
 
 MOST_FOLDS = 20
 MOST_ROWS = 100
+MOST_CLASS_COLUMNS = 10
+PLAIN_COLUMNS = ["row", "fold", "actual", "prediction"]
 
 ENTRY = "pages/report.js"
 STYLES = ("styles/base.css", "styles/result.css")
@@ -52,6 +55,12 @@ class _Inline(NamedTuple):
     style: str
     libraries: str
     modules: str
+
+
+def printable(predictions: pa.Table) -> pa.Table:
+    """With many classes, a column for each would be most of the file."""
+    too_wide = predictions.num_columns > len(PLAIN_COLUMNS) + MOST_CLASS_COLUMNS
+    return predictions.select(PLAIN_COLUMNS) if too_wide else predictions
 
 
 def render(contents: Contents) -> str:

@@ -1,7 +1,7 @@
 // Each view has an address after the `#`, such as `#/jobs/9b0e?fold=2`.
 
 import { withQuery } from "./api.js";
-import { useEffect, useState } from "./ui.js";
+import { useLayoutEffect, useState } from "./ui.js";
 
 export const addressOf = (place, query) => `#${withQuery(place, query)}`;
 
@@ -23,7 +23,7 @@ function readAddress(visit) {
 /** `visit` counts up whenever the user goes somewhere. */
 export function useAddress() {
   const [address, setAddress] = useState(() => readAddress(0));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = () => setAddress(({ visit }) => readAddress(visit + 1));
     addEventListener("hashchange", update);
     return () => removeEventListener("hashchange", update);

@@ -1,11 +1,16 @@
 // Numbers, moments and names as people read them.
 
 const formatter = (options) => new Intl.NumberFormat("en", options).format;
-const asUsual = formatter({ minimumSignificantDigits: 3, maximumSignificantDigits: 4 });
+const asUsual = formatter({ minimumSignificantDigits: 4, maximumSignificantDigits: 4 });
 const asFraction = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
 const asWhole = formatter({ maximumFractionDigits: 0 });
 
 export const count = formatter({ maximumFractionDigits: 2 });
+export const precise = formatter({
+  maximumSignificantDigits: 6,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
 export const percent = formatter({ style: "percent", maximumFractionDigits: 0 });
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 

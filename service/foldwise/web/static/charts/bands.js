@@ -32,8 +32,15 @@ export function Bands({ picture, withInner, chosen }) {
       height=${AXIS_PIXELS + lanes.length * (lanes.length > 12 ? 22 : 36)}
       describe=${describe}
       inputs=${[picture, withInner, chosen]}
-    />`;
+    />
+    ${
+      lanes.some(({ band }) => isMixed(band)) &&
+      html`<p class="note">Rows alternate too finely to draw, so each stretch is filled in proportion.</p>`
+    }`;
 }
+
+const isMixed = ({ edges, counts }) =>
+  counts.test.some((rows, index) => rows > 0 && rows < edges[index + 1] - edges[index]);
 
 function lanesOf(picture, withInner) {
   const thin = (name, bands) =>

@@ -42,11 +42,14 @@ const strokeOf = (index) =>
   </svg>`;
 
 function lineOf(curve, kind, index) {
+  const points = pairs(curve[kind]);
+  // Precision holds from the recall before, so that the area under the steps is average precision.
+  const inSteps = kind === "precision_recall";
   return {
     label: curve.label,
-    data: pairs(curve[kind]),
+    data: inSteps ? [{ ...points[0], x: 0 }, ...points] : points,
     showLine: true,
-    stepped: kind === "precision_recall" && "after",
+    stepped: inSteps && "after",
     borderColor: colour(`class-${index}`),
     backgroundColor: colour(`class-${index}`),
     borderDash: DASHES[index],

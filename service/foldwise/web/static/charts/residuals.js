@@ -5,6 +5,7 @@ import { html } from "../base/ui.js";
 import { axis, Canvas, colour, guide, pairs } from "./canvas.js";
 
 const RESIDUAL = "Actual minus predicted";
+const SNUG = { ticks: { maxTicksLimit: 8, maxRotation: 0 } };
 
 export function Residuals({ charts, unit }) {
   const { sample, residuals } = charts;
@@ -32,7 +33,7 @@ function scatter(data, across, up, perfect) {
       { data, backgroundColor: `${colour("accent")}80`, borderWidth: 0, pointRadius: 2.5 },
       guide(...ends, { order: -1, borderColor: colour("ink") }),
     ],
-    scales: { x: axis(across), y: axis(up) },
+    scales: { x: axis(across, SNUG), y: axis(up, SNUG) },
     tip: ({ x, y }) => [`${across} ${score(x)}`, `${up} ${score(y)}`],
   };
 }
@@ -46,7 +47,7 @@ function histogram({ edges, heights }, unit) {
   return {
     type: "bar",
     datasets: [{ data, backgroundColor: colour("accent"), categoryPercentage: 1 }],
-    scales: { x: axis(RESIDUAL, { offset: false, grace: "3%", grid }), y: axis(unit) },
+    scales: { x: axis(RESIDUAL, { ...SNUG, offset: false, grid }), y: axis(unit) },
     tip: (bin) => `${span(bin)}: ${count(bin.y)}`,
   };
 }

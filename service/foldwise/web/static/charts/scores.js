@@ -35,12 +35,17 @@ export function FoldScores({ result, metric, chosen }) {
       interval && level(interval.high, { ...shade, fill: "+1" }),
       interval && level(interval.low, shade),
     ];
-    const ticks = { includeBounds: false, precision: 0, maxTicksLimit: 11, maxRotation: 0 };
+    const ticks = {
+      includeBounds: false,
+      stepSize: folds > 10 ? undefined : 1,
+      precision: 0,
+      maxRotation: 0,
+    };
     return {
       datasets: datasets.filter(Boolean),
       scales: {
         x: axis("", { min, max, ticks, grid: { display: false } }),
-        y: axis("", { grace: "4%" }),
+        y: axis(""),
       },
       tip: ({ x, y }) => `Fold ${x}: ${score(y)}`,
     };

@@ -1,7 +1,7 @@
 // The controls for a list of fields, each with its label, hint and error.
 
 import { html, useId, useLayoutEffect, useRef } from "../base/ui.js";
-import { Sentence } from "../show/parts.js";
+import { Failure, Sentence } from "../show/parts.js";
 import { pointerOf, shownIn, withValue } from "./draft.js";
 
 /**
@@ -51,18 +51,16 @@ function Field({ field, form }) {
     name: pointerOf(field),
     disabled: field.disabled,
     "aria-invalid": Boolean(error),
-    "aria-describedby": `${id}-about`,
+    "aria-describedby": error ? `${id}-error` : field.hint && `${id}-hint`,
   };
   const enter = (value) =>
     form.setDraft((draft) => (field.apply ?? withValue)(draft, field.path, value));
-  const half = field.half && !error;
-  return html`<div class=${half ? "field" : "field wide"}>
-    <${Control} field=${field} shown=${shownIn(field, form.draft)} enter=${enter} attributes=${attributes} />
-    <div id="${id}-about">
-      ${field.hint && html`<p class="note"><${Sentence} text=${field.hint} /></p>`}
-      ${error && html`<p class="failure" role="alert"><${Sentence} text=${error.message} /></p>`}
+  return html`
+    <div class=${field.half ? "field" : "field wide"}>
+      <${Control} field=${field} shown=${shownIn(field, form.draft)} enter=${enter} attributes=${attributes} />
+      ${field.hint && html`<p class="note" id="${id}-hint"><${Sentence} text=${field.hint} /></p>`}
     </div>
-  </div>`;
+    <${Failure} id="${id}-error" error=${error} />`;
 }
 
 const Caption = ({ field, attributes, enter }) =>
@@ -122,13 +120,19 @@ function ChoicesControl({ field, shown, enter, attributes }) {
 /** A list with a button rather than one that acts on change, which arrow keys would set off. */
 function AdderControl({ field, enter, attributes }) {
   const select = useRef();
+  function add() {
+    if (!select.current.value) return select.current.focus();
+    enter(select.current.value);
+    select.current.value = "";
+  }
   return html`
     <${Caption} field=${field} attributes=${attributes} />
     <div class="adder">
       <select ref=${select} ...${attributes}>
+        <option value="">${field.placeholder}</option>
         ${field.options.map(([value, text]) => html`<option key=${value} value=${value}>${text}</option>`)}
       </select>
-      <button type="button" aria-label=${field.action} onClick=${() => enter(select.current.value)}>Add</button>
+      <button type="button" aria-label=${field.action} onClick=${add}>Add</button>
     </div>`;
 }
 

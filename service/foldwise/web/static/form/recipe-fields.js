@@ -63,9 +63,10 @@ export function recipeFields(catalog, columns, draft, task) {
     ...steps.flatMap((step, index) => stepFields(step, index, stepTypes, columns)),
     {
       path: ["next_step"],
-      label: "Preprocessing",
+      label: steps.length ? "More preprocessing" : "Preprocessing",
       kind: "adder",
       action: "Add step",
+      placeholder: "Choose a step",
       options: stepTypes,
       local: true,
       hint: "Text is encoded and gaps are filled where the model needs it.",

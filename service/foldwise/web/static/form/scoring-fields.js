@@ -62,6 +62,7 @@ function searchFields({ model, steps }, draft, metrics) {
     label: "Search space",
     kind: "adder",
     action: "Add parameter",
+    placeholder: "Choose a parameter",
     options: named(keys.filter((key) => !searched.includes(key))),
     local: true,
     apply: (draft, _, key) => withValue(draft, [...SPACE, key], ""),

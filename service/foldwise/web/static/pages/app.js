@@ -20,7 +20,7 @@ function viewAt({ section, id }) {
 function App() {
   const address = useAddress();
   const [title, View] = viewAt(address);
-  const [locked, setLocked] = useLock();
+  const locked = useLock();
   const main = useRef();
   useEffect(() => {
     document.title = `${title} · foldwise`;
@@ -32,7 +32,7 @@ function App() {
   const ofJobs = address.section === "jobs" || address.section === "compare";
   function leave() {
     forgetKey();
-    setLocked(true);
+    location.reload();
   }
   return html`
     <header class="top">
@@ -45,11 +45,7 @@ function App() {
       ${hasKey() && !locked && html`<button class="quiet" onClick=${leave}>Forget key</button>`}
     </header>
     <main ref=${main} tabindex="-1">
-      ${
-        locked
-          ? html`<${KeyPage} onKey=${() => setLocked(false)} />`
-          : html`<${View} key=${address.visit} ...${address} />`
-      }
+      ${locked ? html`<${KeyPage} />` : html`<${View} key=${address.visit} ...${address} />`}
     </main>`;
 }
 
@@ -59,9 +55,9 @@ function useLock() {
   useLayoutEffect(() => addEventListener(KEY_REFUSED, () => setLocked(true)), []);
   useEffect(() => {
     // Ask now, so that nobody uploads a file only to be turned away. Views report other failures.
-    if (!locked) get("/v1/jobs?limit=1").catch(() => {});
-  }, [locked]);
-  return [locked, setLocked];
+    get("/v1/jobs?limit=1").catch(() => {});
+  }, []);
+  return locked;
 }
 
 render(html`<${App} />`, document.getElementById("app"));

@@ -1,14 +1,15 @@
 // Design a job on a dataset: the form, and beside it the plan that the form gives.
 
-import { go, remember } from "../base/address.js";
+import { remember } from "../base/address.js";
 import { get, path, post } from "../base/api.js";
 import { count, counted } from "../base/format.js";
-import { useAction, useLoaded } from "../base/loading.js";
+import { useLoaded } from "../base/loading.js";
 import { html, useEffect, useState } from "../base/ui.js";
 import { fieldAtFault, requestOf } from "../form/draft.js";
 import { Fields } from "../form/fields.js";
 import { splitFields, targetFields } from "../form/plan-fields.js";
 import { recipeFields } from "../form/recipe-fields.js";
+import { useRun } from "../form/running.js";
 import { gateFields, metricFields, metricsFor, tuningFields } from "../form/scoring-fields.js";
 import { Snippets } from "../form/snippets.js";
 import { Checks } from "../show/checks.js";
@@ -37,8 +38,9 @@ function restored(saved) {
 
 function Designer({ catalog, dataset, name, saved }) {
   const [draft, setDraft] = useState(() => restored(saved));
+  const save = () => remember({ name, draft: JSON.stringify(draft) });
   useEffect(() => {
-    const timer = setTimeout(remember, TYPING_MILLISECONDS, { name, draft: JSON.stringify(draft) });
+    const timer = setTimeout(save, TYPING_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [draft]);
 
@@ -51,46 +53,32 @@ function Designer({ catalog, dataset, name, saved }) {
     JSON.stringify(planRequest),
     TYPING_MILLISECONDS,
   );
-  const sections = {
-    Data: ofTarget,
-    Split: ofSplit,
-    ...jobSections(catalog, dataset, draft, preview.value?.plan),
-  };
-  const fields = Object.values(sections).flat();
+  const ofJob = jobSections(catalog, dataset, draft, preview.value?.plan);
+  const fields = [ofTarget, ofSplit, ...Object.values(ofJob)].flat();
   const request = requestOf(fields, draft, { dataset_id: dataset.id });
 
-  const [asked, setAsked] = useState(null);
-  const run = useAction(async () => go(path`/jobs/${(await post("/v1/jobs", request)).id}`));
-  const [refused, setRefused] = useState(null);
-  // Run waits for the plan, because the plan's task decides which models are on offer.
-  useEffect(() => {
-    if (asked !== draft || preview.pending) return;
-    setAsked(null);
-    setRefused(draft);
-    if (preview.error) showFault();
-    else run.start();
-  }, [asked, preview.pending]);
-  useEffect(showFault, [run.error]);
-
-  const error = preview.error ?? (refused === draft ? run.error : undefined);
+  const run = useRun(request, draft, preview);
+  const error = preview.error ?? run.error;
   const form = { draft, setDraft, error, fault: fieldAtFault(fields, error) };
   function submit(event) {
     event.preventDefault();
-    if (!run.busy) setAsked(draft);
+    save();
+    run.ask();
   }
   return html`
     <${Heading} title=${name ?? "Dataset"} about="${counted(dataset.rows, "row")}, ${counted(dataset.columns.length, "column")}" />
     <div class="designer">
-      <form class="card" onSubmit=${submit}>
-        ${Object.entries(sections).map(
-          ([title, each]) =>
-            html`<section key=${title}><h2>${title}</h2><${Fields} fields=${each} form=${form} /></section>`,
-        )}
-        <section>
-          ${!form.fault && html`<${Failure} error=${error} />`}
-          <button class="primary" aria-busy=${run.busy || asked === draft}>Run</button>
-          <${Snippets} request=${request} />
-        </section>
+      <form onSubmit=${submit}>
+        <div class="card"><${Sections} sections=${{ Data: ofTarget, Split: ofSplit }} form=${form} /></div>
+        <div class="card recipe">
+          <${Sections} sections=${ofJob} form=${form} />
+          ${!preview.value && html`<p class="note">The model and metrics follow once there is a plan.</p>`}
+          <section>
+            ${!form.fault && html`<${Failure} error=${error} />`}
+            <button class="primary" aria-busy=${run.busy}>Run</button>
+            <${Snippets} request=${request} />
+          </section>
+        </div>
       </form>
       <div class="beside">
         <${PlanCard} preview=${preview} />
@@ -99,9 +87,11 @@ function Designer({ catalog, dataset, name, saved }) {
     </div>`;
 }
 
-function showFault() {
-  document.querySelector("[aria-invalid=true]")?.focus();
-}
+const Sections = ({ sections, form }) =>
+  Object.entries(sections).map(
+    ([title, fields]) =>
+      html`<section key=${title}><h2>${title}</h2><${Fields} fields=${fields} form=${form} /></section>`,
+  );
 
 /** The sections that depend on what the plan found: the task, the classes and the free columns. */
 function jobSections(catalog, dataset, draft, plan) {

@@ -3,11 +3,11 @@
 import { hasKey, keepKey } from "../base/api.js";
 import { html } from "../base/ui.js";
 
-export function KeyPage({ onKey }) {
+export function KeyPage() {
   function submit(event) {
     event.preventDefault();
     keepKey(event.target.elements.key.value.trim());
-    onKey();
+    location.reload();
   }
   return html`<form class="narrow" onSubmit=${submit}>
     <h1>This service needs a key</h1>

@@ -13,7 +13,7 @@ export function Checks({ checks }) {
           <${Badge} kind=${severity} />
           <div>
             <p><${Sentence} text=${message} /></p>
-            <p class="note"><${Sentence} text=${remedy} /> <span class="id">${code}</span></p>
+            <p class="note"><${Sentence} text=${remedy} /> <span class="id">(${code})</span></p>
           </div>
         </li>`,
     )}

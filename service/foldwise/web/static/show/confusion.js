@@ -8,7 +8,7 @@ const MOST_CLASSES_IN_A_TILE = 4;
 export function Confusion({ confusion: { labels, cells }, unit }) {
   const names = labels.map((label) => label ?? html`<i>all others</i>`);
   return html`<figure class=${labels.length > MOST_CLASSES_IN_A_TILE ? "wide" : undefined}>
-    <figcaption>Confusion matrix <span class="note">${unit.toLowerCase()}</span></figcaption>
+    <figcaption>Confusion matrix <span class="note">(${unit.toLowerCase()})</span></figcaption>
     <div class="scroller" tabindex="0" role="group" aria-label="Confusion matrix">
       <table class="confusion">
         <thead>

@@ -20,15 +20,15 @@ export function Metrics({ result, chosen }) {
 }
 
 function Metric({ result, name, chosen }) {
-  const { mean, interval, valid_folds, total_folds } = result.aggregated_metrics[name];
+  const { mean, pooled, interval, valid_folds, total_folds } = result.aggregated_metrics[name];
   let certainty = interval
     ? `${percent(interval.level)} interval ${span(interval)}`
     : "No interval";
   if (mean == null) certainty = `Undefined in ${total_folds - valid_folds} of ${total_folds} folds`;
   const others = [
-    `Baseline ${score(result.baseline.metrics[name])}`,
+    mean == null ? `Pooled ${score(pooled)}` : `Baseline ${score(result.baseline.metrics[name])}`,
     ...Object.entries(result.holdouts).map(
-      ([holdout, { metrics }]) => `${holdout} holdout ${score(metrics[name])}`,
+      ([holdout, { metrics }]) => `${titled(holdout)} holdout ${score(metrics[name])}`,
     ),
   ];
   return html`<figure>
@@ -37,8 +37,8 @@ function Metric({ result, name, chosen }) {
     </figcaption>
     <p class="figure">${score(mean)}</p>
     <p class="note">${certainty}</p>
-    <p class="note">${others.join(", ")}</p>
-    <${FoldScores} result=${result} metric=${name} chosen=${chosen} />
+    ${others.map((text) => html`<p class="note">${text}</p>`)}
+    ${valid_folds > 0 && html`<${FoldScores} result=${result} metric=${name} chosen=${chosen} />`}
   </figure>`;
 }
 

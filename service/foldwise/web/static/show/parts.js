@@ -29,8 +29,8 @@ export function Card({ title, about, tools, children }) {
 export const Sentence = ({ text }) =>
   text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
-export const Failure = ({ error }) =>
-  error && html`<p class="failure" role="alert"><${Sentence} text=${error.message} /></p>`;
+export const Failure = ({ error, id }) =>
+  error && html`<p class="failure" role="alert" id=${id}><${Sentence} text=${error.message} /></p>`;
 
 export const Waiting = ({ error }) =>
   error ? html`<${Failure} error=${error} />` : html`<p class="note" role="status">Loading…</p>`;

@@ -91,8 +91,8 @@ function Balance({ counts }) {
   const share = (rows) => (rows > 0 && rows < total / 100 ? "<1%" : percent(rows / total));
   if (classes.length > MOST_CLASSES_LISTED) {
     const present = classes.map(([, rows]) => rows).filter(Boolean);
-    const range = `${share(Math.min(...present))} to ${share(Math.max(...present))}`;
-    return `${present.length} of ${classes.length}, each ${range}`;
+    const ends = new Set([Math.min(...present), Math.max(...present)].map(share));
+    return `${present.length} of ${classes.length}, each ${[...ends].join(" to ")}`;
   }
   return html`<ul class="balance">
     ${classes.map(

@@ -1,6 +1,6 @@
 // Out-of-fold predictions as charts and as rows, for all folds or one.
 
-import { count, counted, score } from "../base/format.js";
+import { count, counted, precise } from "../base/format.js";
 import { written } from "../base/json.js";
 import { useLoaded } from "../base/loading.js";
 import { html, useState } from "../base/ui.js";
@@ -34,11 +34,13 @@ export function Predictions({ result, source, chosen, onChoose }) {
 function aboutCharts(result, { rows, curves, sample, confusion }) {
   const sampled = sample && sample.x.length < rows;
   return [
-    `${counted(rows, "prediction")}, each by a model that never saw that row.`,
+    `${counted(rows, "out-of-fold prediction")}.`,
     result.weight_column && `Weighted by ${result.weight_column}.`,
     sampled && `The points are a sample of ${sample.x.length}, the worst misses included.`,
     confusion && !curves.length && "Curves need scores, and rows of more than one class.",
-    result.classes?.length > 2 && curves.length && "Each curve is one class against the rest.",
+    result.classes?.length > 2 &&
+      curves.length &&
+      `Curves show ${curves.length} of ${result.classes.length} classes, each against the rest.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -57,17 +59,21 @@ function PredictionRows({ result, source, fold }) {
   const [cursor, setCursor] = useState(0);
   const { value: page, error } = useLoaded(() => source.rows(fold, cursor, ROWS_A_PAGE), cursor);
   if (!page) return null;
-  const outcome = (title, key) =>
-    result.classes
-      ? { title, cell: (row) => written(row, key) }
-      : numeric(title, (row) => score(row[key]));
+  const ofLabels = [
+    { title: "Actual", cell: (row) => written(row, "actual") },
+    { title: "Predicted", cell: (row) => written(row, "prediction") },
+  ];
+  const ofNumbers = [
+    numeric("Actual", (row) => precise(row.actual)),
+    numeric("Predicted", (row) => precise(row.prediction)),
+    numeric("Residual", (row) => precise(row.actual - row.prediction)),
+  ];
   const scores = Object.keys(page.items[0]).filter((key) => /^(probability|score)/.test(key));
   const columns = [
     { title: "Row", cell: (row) => row.row },
     { title: "Fold", cell: (row) => row.fold },
-    outcome("Actual", "actual"),
-    outcome("Predicted", "prediction"),
-    ...scores.map((key) => numeric(scoreTitle(key), (row) => score(row[key]))),
+    ...(result.classes ? ofLabels : ofNumbers),
+    ...scores.map((key) => numeric(scoreTitle(key), (row) => row[key]?.toFixed(3) ?? "–")),
   ];
   const turn = (text, to) =>
     html`<button aria-disabled=${to == null} onClick=${() => to != null && setCursor(to)}>${text}</button>`;
@@ -79,7 +85,9 @@ function PredictionRows({ result, source, fold }) {
       <p class="note" role="status">
         ${count(cursor + 1)} to ${count(last)} of ${count(page.total)}. Row numbers count from 0.
       </p>
-      ${turn("Previous", cursor ? cursor - ROWS_A_PAGE : null)} ${turn("Next", page.next_cursor)}
+      <div class="actions">
+        ${turn("Previous", cursor ? cursor - ROWS_A_PAGE : null)} ${turn("Next", page.next_cursor)}
+      </div>
     </div>`;
 }
 
