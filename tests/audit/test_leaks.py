@@ -109,6 +109,22 @@ def test_the_last_value_of_a_slow_series_is_no_leak():
     assert leaks(columns, "time_series_split") == ["copy"]
 
 
+@pytest.mark.parametrize("copies", [2, 5])
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_copied_rows_do_not_make_every_feature_a_leak(copies, decimals):
+    y, noise = np.random.default_rng(0).random((2, 300)).repeat(copies, axis=1)
+    y = y.round(decimals)
+    assert leaks(
+        {"y": y, "noise": noise, "copy": y + 1, "id": np.arange(len(y))[::-1] * 7 % 3001}
+    ) == ["copy"]
+
+
+@pytest.mark.parametrize("classes", [2, 50])
+def test_a_recoding_that_is_the_only_feature_is_a_leak(classes):
+    y = np.arange(max(24, 4 * classes)) % classes
+    assert leaks({"y": [f"c{n}" for n in y], "x": y * 7 % 53}, n_folds=2) == ["x"]
+
+
 def test_luck_in_a_small_wide_table_is_no_leak():
     noise = np.random.default_rng(0).normal(size=(1500, 10))
     assert leaks({"y": np.arange(10) % 2} | {f"x{n}": x for n, x in enumerate(noise)}) == []

@@ -7,18 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.audit.hashing import MOST_COPIES, Hashes, hash_column, hash_rows
 from foldwise.audit.identifiers import is_row_id
 from foldwise.audit.scope import Scope, values_of
 from foldwise.contract.checks import Check
 from foldwise.planning import Rows
 from foldwise.tables import Column
 
-Hashes = NDArray[np.uint64]
-
 _FEWEST_ROWS = 3
 _SMALLEST_SHARE = 0.005
 _TIMES_CHANCE = 3
-_MOST_COPIES = 10
 _MOST_DEPENDENCE = 20  # how far the other columns may raise the odds that one agrees
 _EXAMPLES = 10
 
@@ -37,9 +35,7 @@ def duplicate_rows(scope: Scope) -> Iterator[Check]:
     columns = [*features, scope.target] if scope.target else features
     if not features or any(column.distinct == scope.table.rows for column in columns):
         return
-    hashes = np.zeros(scope.table.rows, np.uint64)
-    for place, column in enumerate(columns):
-        hashes += _hashed(column, place)
+    hashes = hash_rows(columns)
     if not _equal_pairs(hashes):
         return
     twins = _twins_across_sides(hashes, scope)
@@ -81,7 +77,7 @@ def _pairs_by_chance(hashes: Hashes, columns: Sequence[Column], scope: Scope) ->
     rows = scope.plan.rows[scope.sample]
     # Suspected copies must not vouch for themselves, but a very common row is just that.
     copies = np.unique(hashes[rows], return_counts=True)[1]
-    suspects = _pairs_within(copies[copies <= _MOST_COPIES])
+    suspects = _pairs_within(copies[copies <= MOST_COPIES])
     agreement = [
         (_equal_pairs(values_of(column, rows)) - suspects) / max(1, comb(len(rows), 2))
         for column in columns
@@ -92,20 +88,9 @@ def _pairs_by_chance(hashes: Hashes, columns: Sequence[Column], scope: Scope) ->
     exact = _equal_pairs(hashes)
     for place, (column, rate) in enumerate(zip(columns, agreement, strict=True)):
         if rate < 1:
-            near = _equal_pairs(hashes - _hashed(column, place)) - exact
+            near = _equal_pairs(hashes - hash_column(column, place)) - exact
             odds = rate / (1 - rate)
             yield near * max(odds, min(1, _MOST_DEPENDENCE * odds))
-
-
-def _hashed(column: Column, place: int) -> Hashes:
-    """Scramble each value, differently for each column, so that sums tell rows apart."""
-    bits = (values_of(column) + 0.0).view(np.uint64)  # adding zero also turns -0.0 into 0.0
-    bits += np.uint64((place + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        bits ^= bits >> np.uint64(32)
-        bits *= np.uint64(multiplier)
-    bits ^= bits >> np.uint64(32)
-    return bits
 
 
 def _equal_pairs(values: NDArray[Any]) -> int:

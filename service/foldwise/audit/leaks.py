@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.audit.hashing import MOST_COPIES, hash_rows
+from foldwise.audit.identifiers import is_row_id
 from foldwise.audit.scope import Floats, Scope, values_of
 from foldwise.contract.checks import Check
 from foldwise.planning import Rows
@@ -17,6 +19,7 @@ from foldwise.tables import Column
 
 _THRESHOLDS = {"classification": 0.95, "regression": 0.99}
 _FEWEST_OF_A_CLASS = 30
+_FEWEST_KINDS = 40
 _ODDS_AGAINST_LUCK = 10_000
 
 
@@ -38,9 +41,12 @@ def target_leaks(scope: Scope) -> Iterator[Check]:
         _ODDS_AGAINST_LUCK * len(scope.features)
     ):
         return
-    for column in scope.features:
-        strength = round(1 - _least_loss(column, sample) / sample.naive_loss, 4)
-        if strength >= _THRESHOLDS[scope.task]:
+    threshold = _THRESHOLDS[scope.task]
+    suspects = [column for column in scope.features if _strength(column, sample) >= threshold]
+    if suspects and sample.groups is None:
+        sample = sample._replace(groups=_copies(scope, scope.target, sample))
+    for column in suspects:
+        if (strength := _strength(column, sample)) >= threshold:
             yield Check(
                 code="target_leak",
                 severity="error",
@@ -50,6 +56,16 @@ def target_leaks(scope: Scope) -> Iterator[Check]:
                 "`exclude_columns`.",
                 evidence={"column": column.name, "strength": strength, "rows": len(sample.rows)},
             )
+
+
+def _copies(scope: Scope, target: Column, sample: _Sample) -> Rows | None:
+    """Group each row with its copies, through which any feature would seem to tell the target."""
+    features = [column for column in scope.features if not is_row_id(column)]
+    hashes = hash_rows([*features, target], sample.rows)
+    _, kinds, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    if len(counts) < (_FEWEST_KINDS if sample.is_ranked else _FEWEST_KINDS + 2 * target.distinct):
+        return None  # rows of so few kinds are bound to repeat
+    return np.where(counts[kinds] <= MOST_COPIES, kinds, len(counts) + np.arange(len(kinds)))
 
 
 def _draw(scope: Scope, target: Column) -> _Sample:
@@ -97,7 +113,8 @@ def _information(sample: _Sample) -> float:
     return float((counts - 1) @ np.log(len(labels) / counts))
 
 
-def _least_loss(column: Column, sample: _Sample) -> float:
+def _strength(column: Column, sample: _Sample) -> float:
+    """The share of the naive loss that the best of a few guesses by this column removes."""
     values = values_of(column, sample.rows)
     if column.type == "text":
         # To a model, all text that it has not seen before is the same.
@@ -117,7 +134,7 @@ def _least_loss(column: Column, sample: _Sample) -> float:
     if sample.is_ranked and values[0] < values[-1]:
         correlation = np.corrcoef(_ranks(values, values), truth)[0, 1]
         losses.append(2 * float(truth.var() * (1 - correlation**2)))
-    return min(losses)
+    return round(1 - min(losses) / sample.naive_loss, 4)
 
 
 def _neighbours(count: int, groups: Rows | None) -> tuple[Rows, Rows]:

@@ -13,7 +13,8 @@ from foldwise.tables import Column, Table
 
 Floats = NDArray[np.float64]
 
-SAMPLE_ROWS = 2_000
+EVERY_ROW = slice(None)
+_SAMPLE_ROWS = 2_000
 _FOLD_ROWS = 2_000_000
 _FEWEST_FOLDS = 5
 
@@ -30,7 +31,7 @@ class Scope:
     def sample(self) -> Rows:
         """Places in `plan.rows`, in random order."""
         count = len(self.plan.rows)
-        return np.random.default_rng(0).choice(count, min(count, SAMPLE_ROWS), replace=False)
+        return np.random.default_rng(0).choice(count, min(count, _SAMPLE_ROWS), replace=False)
 
     def spare_columns(self) -> list[Column]:
         """Every column without a role in the plan. Leaving one out of a recipe mends no split."""
@@ -48,7 +49,7 @@ class Scope:
                 yield Pair(plan.rows, plan.holdout_rows[name])
 
 
-def values_of(column: Column, rows: Rows | slice = slice(None)) -> Floats:
+def values_of(column: Column, rows: Rows | slice = EVERY_ROW) -> Floats:
     """Numbers that are equal, and in order, where the values are. Missing ones are infinite."""
     if column.type == "text":
         codes = column.codes()[rows]
