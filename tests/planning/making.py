@@ -42,8 +42,8 @@ def codes_of(checks):
     return [check.code for check in checks]
 
 
-def days(offsets, start="2024-01-01"):
-    return np.datetime64(start) + np.asarray(offsets)
+def days(offsets):
+    return np.datetime64("2024-01-01") + np.asarray(offsets).astype("timedelta64[D]")
 
 
 def random_columns(seed, rows=None):

@@ -10,6 +10,7 @@ from foldwise.contract.checks import Check
 Fraction = Annotated[float, Meta(gt=0, lt=1)]
 FoldCount = Annotated[int, Meta(ge=1)]
 Row = Annotated[int, Meta(ge=0, lt=2**32)]
+RowCount = Annotated[int, Meta(ge=1, lt=2**32)]
 Moment = str | int | float
 
 
@@ -33,9 +34,9 @@ class CvConfig(Request):
     time_column: str | None = None
     time_format: str | None = None
     time_ties: Literal["reject", "exclude"] | None = None
-    gap: Annotated[int, Meta(ge=0)] | None = None
-    test_size: Positive | None = None
-    max_train_size: Positive | None = None
+    gap: Row | None = None
+    test_size: RowCount | None = None
+    max_train_size: RowCount | None = None
     gap_duration: str | None = None
     test_duration: str | None = None
     max_train_duration: str | None = None

@@ -1,8 +1,7 @@
 """From a request and a table to a plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 
 import msgspec
@@ -44,7 +43,7 @@ def make_plan(
         request, target_column=target.name if target else None, task=task, cv_config=config
     )
 
-    cut = Cut(rows, roles, config, admit=partial(_admit, config, table.rows, limits))
+    cut = Cut(rows, roles, config, limits)
     if config.n_folds:
         cut.admit(config.n_folds * (config.n_repeats or 1))
     reserved = reserve(request, cut, method.family, table, supplied)
@@ -85,15 +84,6 @@ def _read_target(
     return None, request.task
 
 
-def _admit(config: CvConfig, rows: int, limits: Limits, outer: int) -> None:
-    inner = (outer + 1) * (config.inner_folds or 0)
-    finding = f"The plan has {outer + inner:,} folds" + (", inner ones included" if inner else "")
-    limits.enforce("max_folds", outer + inner, finding, "/cv_config")
-    cells = (outer + inner) * rows
-    finding = f"The plan's {outer + inner:,} folds of {rows:,} rows make {cells:,} cells"
-    limits.enforce("max_plan_cells", cells, finding, "/cv_config")
-
-
 def _split(cut: Cut, method: Method) -> tuple[Folds, list[Split]]:
     folds = method.split(cut)
     splits = describe_splits(folds, cut.roles)
@@ -104,21 +94,19 @@ def _split(cut: Cut, method: Method) -> tuple[Folds, list[Split]]:
 def _nest(outer: Folds, cut: Cut, method: Method) -> tuple[list[Shape], list[list[Fold]]]:
     """The folds inside each outer fold's training rows, then those of the final search."""
     shapes, described = [], []
-    if cut.config.inner_folds:
-        final = replace(cut, setting="inner_folds", label="final split {}")
-        for number in range(1, len(outer) + 2):
-            inner = final
-            if number <= len(outer):
-                inner = replace(
-                    final,
-                    rows=outer[number - 1].train,
-                    source=f"the training rows of fold {number}",
-                    label=f"inner fold {{}} of fold {number}",
-                )
-            folds, splits = _split(inner, method)
-            shapes.append(Shape.of(folds))
-            described.append(_numbered(splits))
+    for inner in _inner_cuts(outer, cut) if cut.config.inner_folds else ():
+        folds, splits = _split(inner, method)
+        shapes.append(Shape.of(folds))
+        described.append(_numbered(splits))
     return shapes, described
+
+
+def _inner_cuts(outer: Folds, cut: Cut) -> Iterator[Cut]:
+    cut = replace(cut, setting="inner_folds")
+    for number, (train, _) in enumerate(outer, 1):
+        source, label = f"the training rows of fold {number}", f"inner fold {{}} of fold {number}"
+        yield replace(cut, rows=train, source=source, label=label)
+    yield replace(cut, label="final split {}")
 
 
 def _numbered(splits: Sequence[Split], inner: Sequence[list[Fold]] = ()) -> list[Fold]:

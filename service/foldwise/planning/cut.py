@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
+from foldwise.contract.limits import Limits
 from foldwise.contract.plans import CvConfig
 from foldwise.contract.problems import Refusal
 from foldwise.planning.folds import Folds, Integers, Partitions, Rows
@@ -19,13 +20,12 @@ class Cut:
 
     In messages, `source` names the rows, and `label` a fold, with its number in place of `{}`.
     `at` points to the part of the request to blame, if not `setting`.
-    `admit` refuses a number of folds that is past the limits.
     """
 
     rows: Rows
     roles: Roles
     config: CvConfig
-    admit: Callable[[int], None]
+    limits: Limits
     setting: str = "n_folds"
     source: str = "the dataset"
     label: str = "fold {}"
@@ -60,6 +60,15 @@ class Cut:
         repeats = self.config.n_repeats if self.setting == "n_folds" else None
         assignments = [assign(random) for _ in range(repeats or 1)]
         return Partitions.of(self.rows, assignments, self.n_folds)
+
+    def admit(self, outer: int) -> None:
+        """Refuse a plan with this many outer folds if it would be past the limits."""
+        inner, rows = (outer + 1) * (self.config.inner_folds or 0), self.roles.dataset_rows
+        folds = outer + inner
+        finding = f"The plan has {folds:,} folds" + (", inner ones included" if inner else "")
+        self.limits.enforce("max_folds", folds, finding, "/cv_config")
+        finding = f"The plan's {folds:,} folds of {rows:,} rows make {folds * rows:,} cells"
+        self.limits.enforce("max_plan_cells", folds * rows, finding, "/cv_config")
 
     def require(self, available: int, noun: str, holder: str = "") -> None:
         """Refuse more folds than there are rows or groups to put in them."""

@@ -55,6 +55,7 @@ def _months_before(instant: int, months: int) -> int:
     days, time_of_day = divmod(instant, DAY)
     day = np.datetime64(days, "D")
     month = day.astype("datetime64[M]")
-    last_day = (month - months + 1).astype(day.dtype) - 1
-    same_day = (month - months) + (day - month)
+    earlier = month - np.timedelta64(months, "M")
+    last_day = earlier + np.timedelta64(1, "M") - np.timedelta64(1, "D")
+    same_day = earlier + (day - month)
     return int(min(same_day, last_day).astype(np.int64)) * DAY + time_of_day

@@ -102,7 +102,7 @@ class Partitions(Complementary):
 
     def pair(self, index: int) -> Pair:
         is_tested = self._is_tested(index)
-        return Pair(self.rows[~is_tested], self.rows.compress(is_tested))
+        return Pair(self.rows.compress(~is_tested), self.rows.compress(is_tested))
 
     def sizes(self) -> list[tuple[int, int]]:
         tested = (int(np.count_nonzero(self._is_tested(index))) for index in range(len(self)))
@@ -166,11 +166,20 @@ class Windows(Folds):
         return len(self.bounds)
 
     def pair(self, index: int) -> Pair:
+        return self._sides(self.rows, index)
+
+    def tallies(self, codes: Integers, size: int) -> Iterator[tuple[Integers, Integers]]:
+        own = codes.take(self.rows).astype(np.intp)
+        for index in range(len(self)):
+            train, test = self._sides(own, index)
+            yield np.bincount(train, minlength=size), np.bincount(test, minlength=size)
+
+    def _sides(self, values: Integers, index: int) -> Pair:
         start, stop, test_start, test_stop = self.bounds[index]
-        train = self.rows[start:stop]
+        train = values[start:stop]
         if len(self.known_from):
             train = train[self.known_from[start:stop] <= index]
-        return Pair(train, self.rows[test_start:test_stop])
+        return Pair(train, values[test_start:test_stop])
 
 
 @dataclass(frozen=True, eq=False)

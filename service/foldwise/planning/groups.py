@@ -32,7 +32,12 @@ class Groups:
 
     @classmethod
     def read(cls, table: Table, names: str | list[str], pointer: str = POINTER) -> "Groups":
-        columns = [table.column(name, "group", pointer) for name in column_names(names)]
+        columns: list[Column] = []
+        for name in column_names(names):
+            if (column := table.column(name, "group", pointer)) in columns:
+                detail = f"`group_column` names `{column.name}` twice. Name each column once."
+                raise Refusal("invalid_setting", detail, pointer)
+            columns.append(column)
         codes, count = columns[0].codes(), columns[0].distinct
         for column in columns[1:]:
             known = (codes >= 0) & (column.codes() >= 0)

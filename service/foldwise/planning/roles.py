@@ -46,8 +46,8 @@ def read_roles(
     if config.group_column is not None:
         groups = Groups.read(table, config.group_column)
         groups.require_ids(rows)
-        names = list(dict.fromkeys(column.name for column in groups.columns))
-        config = replace(config, group_column=names if len(groups.columns) > 1 else names[0])
+        names = [column.name for column in groups.columns]
+        config = replace(config, group_column=names if len(names) > 1 else names[0])
     if temporal or config.time_column is not None:
         clock = read_clock(table, config.time_column, config, time.POINTER)
         config = replace(config, time_column=clock.name if clock else None)

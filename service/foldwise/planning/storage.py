@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from foldwise.contract.base import Record
 from foldwise.contract.plans import Plan
+from foldwise.contract.problems import Refusal
 from foldwise.planning.folds import Draws, Folds, Integers, Listed, Partitions, Rows, Windows
 
 _SIGNATURE = b"fwplan01"  # the digits are the version of the format
@@ -79,8 +80,9 @@ def write(sink: pa.NativeFile | IO[bytes], contents: Contents) -> None:
 
 def read(buffer: pa.Buffer) -> Contents:
     view = memoryview(buffer)
-    if (signature := bytes(view[:_WORD])) != _SIGNATURE:
-        raise ValueError(f"A stored plan starts with {_SIGNATURE!r}, not {signature!r}.")
+    if bytes(view[:_WORD]) != _SIGNATURE:
+        detail = "The plan was stored by another version of foldwise. Delete it and make it again."
+        raise Refusal("unsupported_version", detail, status=409)
     end = 2 * _WORD + int.from_bytes(view[_WORD : 2 * _WORD], "little")
     header = msgspec.msgpack.decode(view[2 * _WORD : end], type=_Header)
     arrays = []

@@ -27,6 +27,10 @@ def stratified_group_k_fold(cut: Cut) -> Folds:
     groups, sizes = _enough_groups(cut)
     classes, counts = renumber(cut.class_codes())
     require_a_large_class(cut, counts)
+    # Each group is tried in every fold, and each try reads every fold.
+    cells = len(sizes) * cut.n_folds**2 * (cut.config.n_repeats or 1)
+    finding = f"Balancing {len(sizes):,} groups over {cut.n_folds:,} folds takes {cells:,} cells"
+    cut.limits.enforce("max_plan_cells", cells, finding, cut.pointer)
     assign = balance_classes(groups, len(sizes), classes, counts, cut.n_folds)
     return cut.partitions(lambda random: assign(random).take(groups))
 
