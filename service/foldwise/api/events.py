@@ -22,13 +22,27 @@ from foldwise.store.signals import woken
 EVENT_STREAM = "text/event-stream"
 KEEP_ALIVE_SECONDS = 10
 
+JOB_AS_TEXT = {
+    "type": "string",
+    "contentMediaType": "application/json",
+    "contentSchema": {"$ref": "#/components/schemas/Job"},
+}
+EVENT = {
+    "title": "JobEvent",
+    "type": "object",
+    "properties": {"id": {"type": "string"}, "data": JOB_AS_TEXT},
+    "required": ["id", "data"],
+}
+# OpenAPI 3.1 has no word for a stream's items. Tools apply this to the body, or to each event.
+EVENTS = {"oneOf": [{"type": "string"}, EVENT]}
+
 
 @endpoint(
     "GET",
     "/v1/jobs/{id}/events",
     headers=("Last-Event-ID",),
     answers={
-        200: Content("Events whose `data` is the job.", {EVENT_STREAM: {"type": "string"}}),
+        200: Content("Events whose `data` is the job.", {EVENT_STREAM: EVENTS}),
         204: Content("The job has finished, and its last event has been seen."),
     },
 )
