@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWER_PYTHON ?= >=3.12
 VENV ?= .venv
 BIN := $(VENV)/bin
 UV := $(or $(shell command -v uv),.tools/bin/uv)
@@ -7,7 +8,7 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --custom-
 LOCK := $(COMPILE) --generate-hashes --all-extras pyproject.toml
 TOOLBOX := mlflow openapi-python-client schemathesis
 
-.PHONY: serve test faults tools smoke lint bench soak lock
+.PHONY: serve test faults tools newest smoke lint bench soak lock
 
 serve: $(READY)
 	@exec $(BIN)/foldwise serve $(ARGS)
@@ -20,6 +21,10 @@ faults: $(READY)
 
 tools: $(READY)
 	UV=$(abspath $(UV)) $(BIN)/pytest -m tools $(ARGS)
+
+# The newest scikit-learn needs a newer Python than foldwise does.
+newest: | $(UV)
+	$(MAKE) test VENV=.venv-newest PYTHON="'$(NEWER_PYTHON)'"
 
 smoke: $(READY)
 	.ci/smoke $(UV) $(BIN)/python
