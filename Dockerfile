@@ -4,6 +4,7 @@ WORKDIR /source
 COPY requirements.txt ./
 RUN /opt/foldwise/bin/pip install --no-cache-dir --require-hashes -r requirements.txt
 COPY pyproject.toml README.md LICENSE ./
+COPY examples/orders.csv examples/
 COPY service service
 COPY worker worker
 RUN /opt/foldwise/bin/pip install --no-cache-dir --no-deps .

@@ -42,6 +42,8 @@ def test_the_image_is_sent_every_file_that_it_copies():
     }
     assert copied == set(re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M))
     assert all((ROOT / name).exists() for name in copied)
+    links = [path for name in copied for path in (ROOT / name).rglob("*") if path.is_symlink()]
+    assert {str(link.resolve().relative_to(ROOT.resolve())) for link in links} <= copied
 
 
 @pytest.mark.faults
