@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-import sklearn
 from msgspec.structs import replace
 
 from foldwise.contract.checks import Check
@@ -67,7 +66,6 @@ def prepare_job(
         checks=checks,
         timeout=timeout,
         max_dense_cells=limits.max_dense_cells,
-        sklearn_version=sklearn.__version__,
         stages=schedule(plan, request.model, tuning, fits_final_model, len(features)),
     )
 

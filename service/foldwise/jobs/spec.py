@@ -47,7 +47,6 @@ class JobSpec(Record):
     checks: list[Check]
     timeout: float
     max_dense_cells: int
-    sklearn_version: str
     # A stage's units are queued when the stage before is done. A unit is a list of pieces.
     stages: list[list[Unit]]
 
