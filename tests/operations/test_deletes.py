@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.support.calls import finished, ok, plan, refused, run_job, submit, upload
@@ -24,6 +26,21 @@ def test_a_dataset_that_a_job_uses_goes_only_with_cascade_and_then_leaves_nothin
     for gone in ("dataset", "plan", "self", "result", "model"):
         refused(api.get(links[gone]), 404)
     refused(api.delete(links["dataset"]), 404)
+
+
+def test_deleted_values_leave_the_private_redis_log_too(guarded):
+    api, table = guarded.red, frame().assign(y=["a-rare-label", "other"] * 30)
+    job = run_job(
+        api, dataset_id=upload(api, table), target_column="y", model={"type": "gaussian_nb"}
+    )
+
+    def on_disk():
+        search = ["grep", "-rqs", "a-rare-label", guarded.service.data_dir / "redis"]
+        return subprocess.run(search).returncode != 1
+
+    assert on_disk()
+    api.delete(f"/v1/datasets/{job['provenance']['dataset_id']}?cascade=true")
+    eventually(lambda: not on_disk())
 
 
 def test_a_holdout_is_in_use_too(guarded):

@@ -1,12 +1,13 @@
 import resource
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.calls import WAIT, finished, ok, refused, result_of, run_job, submit, upload
-from tests.support.cluster import Cluster, unit_events, wait_for_workers
-from tests.support.examples import frame, quick_job, scores, slow_job
+from tests.support.cluster import Cluster, fit_outcomes, unit_events, wait_for_workers
+from tests.support.examples import endless_job, frame, quick_job, scores, slow_job
 from tests.support.processes import eventually, is_running
 
 pytestmark = pytest.mark.faults
@@ -51,6 +52,30 @@ def test_every_accepted_job_outlives_a_kill_of_redis(cluster, api):
     assert finished(api, queued)["status"] == "succeeded"
     assert scores(result_of(api, running)) == scores(run_job(api, **request))
     assert is_running(worker.process)
+
+
+def test_an_outage_longer_than_a_lease_costs_no_worker_its_unit(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        api = cluster.start("api").client
+        workers = [cluster.start("worker") for _ in range(2)]
+        wait_for_workers(api, 2)
+        job = submit(api, **endless_job(api, folds=2))
+        eventually(lambda: all(fits_started(worker, job) for worker in workers))
+        cluster.redis.kill()
+        eventually(lambda: all(worker.events("redis_failed") for worker in workers))
+        time.sleep(2)  # a whole lease
+        cluster.redis.start()
+        eventually(lambda: all(worker.events("redis_back") for worker in workers))
+        assert [fit_outcomes(worker, job) for worker in workers] == [[], []]
+        assert not [name for name in cluster.redis.client.hkeys(run_of(job)) if b"lost" in name]
+
+
+def fits_started(worker, job):
+    return [it for it in unit_events(worker, "unit_started", job) if it["unit"][-4:] != "/0.0"]
+
+
+def run_of(job):
+    return f"foldwise:default/jobs/{job['id']}:run"
 
 
 def test_a_redis_that_is_full_gives_503_and_loses_nothing(cluster, api):

@@ -3,6 +3,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import httpx
 import psutil
@@ -91,6 +93,27 @@ def test_a_restart_after_kill_finds_everything_and_resumes_jobs(tmp_path):
         assert result_of(api, {"id": result["job_id"]}) == result
         assert ok(api.get(made["links"]["self"])) == made
         assert finished(api, unfinished)["status"] == "succeeded"
+
+
+@pytest.mark.faults
+def test_the_next_start_removes_the_temporary_files_of_a_killed_service(tmp_path):
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as temporary,
+        serve(tmp_path, {"TMPDIR": temporary}) as service,
+    ):
+        service.kill()
+        assert list(Path(temporary).iterdir())
+        service.start()
+        eventually(lambda: len(service.events("worker_started")) == 2)
+        service.stop()
+        assert not list(Path(temporary).iterdir())
+
+
+@pytest.mark.faults
+def test_a_temporary_folder_too_deep_for_a_socket_is_no_obstacle(tmp_path):
+    (deep := tmp_path / ("deep" * 30)).mkdir()
+    with serve(tmp_path, {"TMPDIR": str(deep)}) as service:
+        assert run_job(service.client, **quick_job(service.client))
 
 
 @pytest.mark.faults

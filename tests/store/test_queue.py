@@ -159,6 +159,7 @@ async def test_a_cascade_leaves_only_counters_in_redis(store, redis):
     await units.complete(store, unit, 1, [units.Output(name="a", owner=None, value=b"1")])
     await records.delete(store, used.ref, cascade=True)
     assert set(redis.client.keys()) == {
+        b"foldwise:deletions",
         b"foldwise:red:serial",
         b"foldwise:statuses",
         b"foldwise:waiting",
@@ -210,3 +211,55 @@ async def test_a_record_from_a_newer_foldwise_is_neither_read_nor_run(store, red
     assert not await claim(store)
     with pytest.raises(Refusal, match="Upgrade"):
         await state(store, job)
+
+
+async def test_time_in_which_the_service_was_down_is_not_spent(store, redis):
+    job = await submit(store, stages=[1])
+    assert await claim(store, FLEETING)
+    redis.client.hincrby(f"foldwise:{job.ref}:run", "since", -86_400_000)
+    await units.heartbeat(store, WORKER, [])
+    (resumed,) = await claim(store)
+    assert resumed.seconds_left > 0
+
+
+async def test_time_that_a_worker_vouches_for_is_spent(store, redis):
+    job = await submit(store, stages=[2])
+    held = await claim(store, most=1)
+    for _ in range(10):
+        redis.client.hincrby(f"foldwise:{job.ref}:run", "since", -1000)
+        await units.heartbeat(store, WORKER, held)
+    (late,) = await claim(store)
+    assert late.seconds_left < 0
+
+
+async def test_a_job_that_starts_over_keeps_nothing_from_the_old_version(store, tmp_path):
+    job = await submit(store, stages=[1, 1])
+    (unit,) = await claim(store)
+    await units.complete(store, unit, 1, [await output(store, job, "model")])
+    upgraded = units.Member(id="three", sklearn="2", lease_ms=60_000)
+    (unit,) = await claim(store, upgraded) or await claim(store, upgraded)
+    model = await output(store, job, "model")
+    await units.complete(store, unit, 1, [model])
+    await store.sweep()
+    assert (await records.get(store, job.ref)).blobs == {"model": model.value}
+    assert len(files(tmp_path)) == 1
+
+
+async def test_a_full_redis_can_be_emptied_by_deleting(store, redis, tmp_path):
+    stored = await dataset(store)
+    redis.client.config_set("maxmemory", 1)
+    try:
+        await records.delete(store, stored.ref, cascade=False)
+    finally:
+        redis.client.config_set("maxmemory", 0)
+    assert not files(tmp_path)
+
+
+async def test_a_missing_file_is_damage_unless_its_record_was_just_deleted(store):
+    stored = await dataset(store)
+    (await store.fetch(stored.blobs["table"])).unlink()
+    with pytest.raises(Refusal, match=r"is missing.*Restore"):
+        await store.load(stored.blobs["table"])
+    await records.delete(store, stored.ref, cascade=False)
+    with pytest.raises(Refusal, match="Try again"):
+        await store.load(stored.blobs["table"])

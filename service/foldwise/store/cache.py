@@ -1,15 +1,13 @@
 """One process's copies of remote blobs, on the local disk."""
 
 import os
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
-from foldwise.disk import lock
+from foldwise.disk import own_folder
 
 # A copy that was handed out a moment ago may not have been opened yet.
 GRACE_SECONDS = 30
@@ -18,14 +16,7 @@ GRACE_SECONDS = 30
 class DiskCache:
     def __init__(self, parent: Path, most_bytes: int) -> None:
         self._most_bytes = most_bytes
-        self._folder = Path(tempfile.mkdtemp(dir=parent))
-        lock(self._folder)
-        for other in parent.iterdir():
-            # A folder with files and no lock belongs to a process that has ended.
-            with suppress(FileNotFoundError):
-                if any(other.iterdir()) and (held := lock(other)) is not None:
-                    shutil.rmtree(other)
-                    os.close(held)
+        self._folder, _ = own_folder(parent)  # held until the process ends
 
     def path(self, key: str) -> Path:
         return self._folder / key.replace("/", ".")

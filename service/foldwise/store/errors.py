@@ -19,3 +19,14 @@ class StorageDown(Refusal):
         else:
             detail = f"Storage is failing ({type(cause).__name__}). Try again shortly."
             super().__init__("storage_unavailable", detail, status=503)
+
+
+class FileMissing(StorageDown):
+    """A record's file is not there. Workers still wait, since a volume may be mounted again."""
+
+    def __init__(self, key: str) -> None:
+        detail = (
+            f"The stored file `{key}` is missing. Restore it from a backup, or delete what it "
+            "belongs to and send that again. Every part needs the same `FOLDWISE_STORAGE_URL`."
+        )
+        Refusal.__init__(self, "storage_damaged", detail, status=500)

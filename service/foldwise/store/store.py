@@ -11,7 +11,7 @@ import pyarrow as pa
 from foldwise.settings import CannotStart, Settings
 from foldwise.store.blobs import Blob, Writer, mapped, open_blobs, storage_errors
 from foldwise.store.database import Database
-from foldwise.store.errors import RedisDown, StorageDown
+from foldwise.store.errors import FileMissing, RedisDown, StorageDown
 from foldwise.store.signals import Signals
 
 # The version of every record and blob that is written. Raise it when an older foldwise could
@@ -66,9 +66,14 @@ class Store:
 
     async def fetch(self, blob: Blob) -> Path:
         """A local file with the blob's bytes."""
-        if self.blobs.at_hand(blob):
-            return self.blobs.fetch(blob)
-        return await asyncio.to_thread(self.blobs.fetch, blob)
+        try:
+            if self.blobs.at_hand(blob):
+                return self.blobs.fetch(blob)
+            return await asyncio.to_thread(self.blobs.fetch, blob)
+        except StorageDown as outage:
+            if isinstance(outage.__cause__, FileNotFoundError) and await self._is_owned(blob):
+                raise FileMissing(blob.key) from None
+            raise
 
     async def load(self, blob: Blob) -> pa.Buffer:
         path = await self.fetch(blob)
@@ -86,6 +91,11 @@ class Store:
         """Sweep, or leave it to the next sweep."""
         with suppress(RedisDown, StorageDown):
             await self.sweep()
+
+    async def _is_owned(self, blob: Blob) -> bool:
+        """False if the blob's record was deleted after it was read."""
+        owner = blob.key.partition("/")[2].partition(".")[0]
+        return blob.pointer().encode() in await self.run("read", ref=owner)
 
     def _forget(self, keys: str | None) -> None:
         with suppress(StorageDown):

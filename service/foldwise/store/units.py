@@ -102,14 +102,17 @@ def _claim(token: str, unit: bytes, encoded: bytes, spent_ms: int, scratch: list
     )
 
 
-async def heartbeat(store: Store, worker: Member, held: Sequence[Claim]) -> list[Claim]:
-    """Renew these leases and requeue the expired ones of others. Returns those that are lost."""
+async def heartbeat(
+    store: Store, worker: Member, held: Sequence[Claim], take_over: bool = True
+) -> list[Claim]:
+    """Renew these leases, and return those that are lost. `take_over` requeues expired ones."""
     lost = await store.run(
         "heartbeat",
         worker=worker.id,
         held={claim.unit: claim.token for claim in held},
         sklearn=worker.sklearn,
         lease_ms=worker.lease_ms,
+        take_over=take_over,
         setback=WORKER_LOST,
     )
     return [claim for claim in held if claim.unit.encode() in lost]

@@ -27,6 +27,7 @@ class Part:
     ) -> None:
         self.name = name
         self._command, self._environment, self._descriptors = command, environment, descriptors
+        self._asked = False
         self._start()
 
     @property
@@ -40,7 +41,10 @@ class Part:
             self._start()
 
     def ask_to_stop(self) -> None:
-        self._process.send_signal(signal.SIGTERM)
+        # Only once: a second signal could cut short the last of its cleaning up.
+        if not self._asked:
+            self._asked = True
+            self._process.send_signal(signal.SIGTERM)
 
     def end(self, seconds: float) -> None:
         """Wait so long for the process, then kill whatever is left of its group."""

@@ -3,17 +3,20 @@
 import re
 import shutil
 import subprocess
-import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from foldwise.disk import flush
+from redis import Redis, RedisError
+
+from foldwise.disk import flush, temporary_folder
 from foldwise.settings import CannotStart
 
 # Older servers keep their log in another form, and would start empty on this folder.
 OLDEST_MAJOR_VERSION = 7
 LONGEST_SOCKET_PATH = 100
+PURGE_SECONDS = 5
 
 
 def find_binary() -> str:
@@ -38,8 +41,8 @@ def socket_path(folder: Path) -> Iterator[Path]:
     if len(bytes(path := folder / "socket")) <= LONGEST_SOCKET_PATH:
         yield path
     else:
-        with tempfile.TemporaryDirectory(prefix="foldwise-", dir="/tmp") as short:
-            yield Path(short) / "socket"
+        with temporary_folder(for_sockets=True) as short:
+            yield short / "socket"
 
 
 def command(folder: Path, socket: Path) -> list[str]:
@@ -52,7 +55,7 @@ def command(folder: Path, socket: Path) -> list[str]:
         "loglevel": "warning",
         "appendonly": "yes",
         # Under `everysec` the server answers before it writes while a flush is slow, so a kill
-        # can lose an accepted job. This way it always writes first, and `flush_log` flushes.
+        # can lose an accepted job. This way it always writes first, and `Log.tend` flushes.
         "appendfsync": "no",
         # Snapshots differ between Redis and Valkey; a log of plain commands opens in both.
         "aof-use-rdb-preamble": "no",
@@ -62,6 +65,25 @@ def command(folder: Path, socket: Path) -> list[str]:
     return [find_binary(), *(word for pair in pairs for word in pair)]
 
 
-def flush_log(folder: Path) -> None:
-    for log in folder.glob("appendonlydir/*.incr.aof"):
-        flush(log)
+class Log:
+    """The server's log of commands, which holds deleted records until it is written anew."""
+
+    def __init__(self, folder: Path, socket: Path) -> None:
+        self._folder, self._socket = folder, socket
+        self._deletions: object = None
+        self._next_purge = 0.0
+        for draft in folder.glob("temp-*.aof"):  # of a server that was killed as it wrote one
+            draft.unlink()
+
+    def tend(self) -> None:
+        for file in self._folder.glob("appendonlydir/*.incr.aof"):
+            flush(file)
+        if time.monotonic() > self._next_purge:
+            with suppress(RedisError):
+                self._purge()
+
+    def _purge(self) -> None:
+        with Redis(unix_socket_path=str(self._socket), socket_timeout=1) as server:
+            if (deletions := server.get("foldwise:deletions")) != self._deletions:
+                server.bgrewriteaof()
+                self._deletions, self._next_purge = deletions, time.monotonic() + PURGE_SECONDS

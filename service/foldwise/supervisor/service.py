@@ -5,7 +5,6 @@ import json
 import os
 import socket
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -13,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from foldwise.disk import lock
+from foldwise.disk import lock, temporary_folder
 from foldwise.listening import listen, url_of
 from foldwise.settings import PREFIX, CannotStart, Settings, read_settings
 from foldwise.supervisor import redis_server
@@ -41,10 +40,11 @@ def running_service(environment: Mapping[str, str]) -> Iterator[str]:
             stack.callback(part.ask_to_stop)
             return part
 
-        parts = []
-        redis_folder = None if settings.redis_url else settings.folder("redis")
-        if redis_folder:
+        parts, redis_log = [], None
+        if not settings.redis_url:
+            redis_folder = settings.folder("redis")
             path = stack.enter_context(redis_server.socket_path(redis_folder))
+            redis_log = redis_server.Log(redis_folder, path)
             environment = {**environment, "FOLDWISE_REDIS_URL": f"unix://{quote(str(path))}"}
             parts.append(start("redis", redis_server.command(redis_folder, path)))
         foldwise = [sys.executable, "-P", "-m", "foldwise"]
@@ -55,7 +55,7 @@ def running_service(environment: Mapping[str, str]) -> Iterator[str]:
         stack.callback(parts[-2].ask_to_stop)
 
         _wait_until_ready(listener, parts, settings)
-        stack.enter_context(_watching(parts, redis_folder))
+        stack.enter_context(_watching(parts, redis_log))
         yield url_of(listener)
 
 
@@ -69,7 +69,7 @@ def private_service(data_dir: Path | str | None = None, **settings: object) -> I
     shared = {f"{PREFIX}{name}" for name in ("REDIS_URL", "STORAGE_URL", "API_KEYS")}
     inherited = {name: value for name, value in os.environ.items() if name not in shared}
     with ExitStack() as stack:
-        folder = data_dir or stack.enter_context(tempfile.TemporaryDirectory(prefix="foldwise-"))
+        folder = data_dir or stack.enter_context(temporary_folder()) / "data"
         chosen = {"host": "127.0.0.1", "port": 0, "log_level": "warning", "data_dir": folder}
         variables = {
             PREFIX + name.upper(): str(value) for name, value in (chosen | settings).items()
@@ -112,7 +112,7 @@ def _wait_until_ready(listener: socket.socket, parts: list[Part], settings: Sett
 
 
 @contextmanager
-def _watching(parts: list[Part], redis_folder: Path | None) -> Iterator[None]:
+def _watching(parts: list[Part], redis_log: redis_server.Log | None) -> Iterator[None]:
     stopping = threading.Event()
 
     def watch() -> None:
@@ -120,8 +120,8 @@ def _watching(parts: list[Part], redis_folder: Path | None) -> Iterator[None]:
             with suppress(OSError):
                 for part in parts:
                     part.revive()
-                if redis_folder:
-                    redis_server.flush_log(redis_folder)
+                if redis_log:
+                    redis_log.tend()
 
     thread = threading.Thread(target=watch, daemon=True)
     thread.start()

@@ -8,6 +8,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 
 import msgspec
 import psutil
@@ -98,8 +99,10 @@ class Children:
         self._idle: list[Child] = []
         self._forking = asyncio.Lock()
 
-    async def start(self) -> str:
+    async def start(self, temporary: Path) -> str:
         """Warm up, and return the scikit-learn version that the children run."""
+        # For the fork server's socket. The folder that it would make itself outlives a kill.
+        vars(multiprocessing.current_process())["_config"]["tempdir"] = str(temporary)
         _forks.set_forkserver_preload([__name__, CHILD_MODULE])
         self._idle = [await self._fork() for _ in range(self._warm)]
         return await self._idle[0].sklearn_version()

@@ -4,12 +4,14 @@ import asyncio
 import signal
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import uvloop
 from redis.exceptions import RedisError
 
 from foldwise import logs
 from foldwise.contract.problems import Refusal
+from foldwise.disk import temporary_folder
 from foldwise.settings import Settings
 from foldwise.store import records, units
 from foldwise.store.arq_queue import send_webhooks
@@ -24,15 +26,16 @@ HOUSEKEEPING_SECONDS = 2
 
 def run_worker(settings: Settings) -> None:
     logs.start_logging("worker", settings.log_level)
-    uvloop.run(_work(settings))
+    with temporary_folder(for_sockets=True) as temporary:
+        uvloop.run(_work(settings, temporary))
 
 
-async def _work(settings: Settings) -> None:
+async def _work(settings: Settings, temporary: Path) -> None:
     store = Store(settings)
     cores = machine.cores(settings.cores)
     children = Children(cores, settings.log_level)
     try:
-        worker = Worker(store, settings, children, cores, await children.start())
+        worker = Worker(store, settings, children, cores, await children.start(temporary))
         for stop in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(stop, worker.drain)
         logs.log(

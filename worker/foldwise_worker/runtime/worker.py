@@ -7,6 +7,7 @@ from functools import partial
 from secrets import token_hex
 from typing import Any
 
+from foldwise import logs
 from foldwise.settings import Settings
 from foldwise.store import units
 from foldwise.store.arq_queue import LeasedWorker
@@ -18,6 +19,8 @@ from foldwise_worker.runtime.children import Children
 
 # The express lane opens once every core has been on its unit for this long.
 CONGESTED_SECONDS = 1
+# No lease can be renewed while Redis is down. Afterwards, other workers get this long to do so.
+GRACE_BEATS = 3
 
 
 class Worker:
@@ -48,12 +51,22 @@ class Worker:
             await woken(self._wake, CONGESTED_SECONDS / 2)
 
     async def keep_leases(self) -> None:
+        grace = 0
         while True:
-            with suppress(RedisDown):
-                held = {attempt.claim.unit: attempt for attempt in self._attempts.values()}
-                claims = [attempt.claim for attempt in held.values()]
-                for lost in await units.heartbeat(self._store, self.member, claims):
-                    held[lost.unit].stop("lost")
+            held = dict(self._attempts)
+            claims = [attempt.claim for attempt in held.values()]
+            try:
+                lost = await units.heartbeat(self._store, self.member, claims, take_over=not grace)
+            except RedisDown as outage:
+                if grace < GRACE_BEATS:
+                    logs.warn("redis_failed", cause=type(outage.__cause__).__name__)
+                grace = GRACE_BEATS
+            else:
+                if grace == 1:
+                    logs.log("redis_back")
+                grace = max(0, grace - 1)
+                for claim in lost:
+                    held[claim.unit].stop("lost")
                 self._beating.set()
             await asyncio.sleep(min(1, self._settings.lease_seconds / 5))
 

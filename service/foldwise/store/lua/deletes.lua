@@ -4,19 +4,20 @@ local removed = {}
 
 local function remove(ref)
   if redis.call('EXISTS', key(ref)) == 0 then return end
+  -- This comes first: a full Redis lets a script go on only if its first write frees memory.
+  redis.call('ZREM', key(index_of(ref)), ref)
   for _, user in ipairs(redis.call('SMEMBERS', key(ref, 'users'))) do remove(user) end
   finish(ref, 'canceled')
   removed[ref] = true
+  disown_blobs(ref)
   local record = fields(key(ref))
-  for name, pointer in pairs(record) do
-    if string.sub(name, 1, 5) == 'blob:' then discard(pointer) end
-  end
   for _, used in ipairs(redis.call('SMEMBERS', key(ref, 'uses'))) do
     redis.call('SREM', key(used, 'users'), ref)
   end
   if record.idempotency then redis.call('DEL', key(record.idempotency)) end
   if kind_of(ref) == 'jobs' then redis.call('HINCRBY', STATUSES, record.status, -1) end
-  redis.call('ZREM', key(index_of(ref)), ref)
+  -- `foldwise serve` watches this count, and clears what was deleted out of Redis's log.
+  if kind_of(ref) ~= 'calls' then redis.call('INCR', key('deletions')) end
   redis.call('ZREM', ages(kind_of(ref)), ref)
   redis.call('DEL', key(ref), key(ref, 'uses'), key(ref, 'users'), key(ref, 'order'))
 end

@@ -21,9 +21,12 @@ local function set_status(ref, status)
   if status == 'queued' then redis.call('HINCRBY', WAITING, namespace_of(ref), 1) end
 end
 
+-- Workers wind a running job's clock every second, so a longer silence was an outage.
+local LONGEST_TICK = 2000
+
 -- Milliseconds for which the job has had a unit running. Waiting for a worker does not count.
 local function time_spent(run)
-  return run.spent + (run.running == '0' and 0 or now - run.since)
+  return run.spent + (run.running == '0' and 0 or math.min(now - run.since, LONGEST_TICK))
 end
 
 -- First come, first served, but a job falls back as it uses time. A call has a caller waiting.

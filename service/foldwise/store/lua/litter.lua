@@ -20,6 +20,15 @@ local function adopt(hash, field, pointer)
   if blob then redis.call('ZREM', LITTER, blob) end
 end
 
+local function disown_blobs(ref)
+  for name, pointer in pairs(fields(key(ref))) do
+    if string.sub(name, 1, 5) == 'blob:' then
+      discard(pointer)
+      redis.call('HDEL', key(ref), name)
+    end
+  end
+end
+
 -- False once the writer has taken so long that the blob may be gone.
 local function reserved(pointer)
   local blob = blob_key(pointer)

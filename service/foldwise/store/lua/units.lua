@@ -6,11 +6,11 @@ local WORKERS, VERSIONS = key('workers'), key('versions')
 local function job_of(unit) return string.match(unit, '^(.+)/[^/]+$') end
 local function holds(unit, token) return redis.call('HGET', OWNERS, unit) == token end
 
-local function stop_clock(ref)
-  local spent = time_spent(run_of(ref))
-  if redis.call('HINCRBY', key(ref, 'run'), 'running', -1) == 0 then
-    redis.call('HSET', key(ref, 'run'), 'spent', spent)
-  end
+-- Books the time since the last call, and counts `more` units as running from now on.
+local function wind_clock(ref, more)
+  local run = run_of(ref)
+  redis.call('HSET', key(ref, 'run'),
+    'spent', time_spent(run), 'since', now, 'running', run.running + more)
 end
 
 -- Without a `setback`, the unit was given up through no fault of its own and uses no try.
@@ -20,7 +20,7 @@ local function requeue(unit, setback)
     local tries = redis.call('HINCRBY', key(ref, 'run'), setback.error.code .. ':' .. unit, 1)
     if tries >= setback.tries then return finish(ref, 'failed', setback.error) end
   end
-  stop_clock(ref)
+  wind_clock(ref, -1)
   redis.call('ZREM', LEASES, unit)
   redis.call('HDEL', OWNERS, unit)
   redis.call('ZADD', UNITS, place_in_queue(ref, run_of(ref)), unit)
@@ -46,6 +46,8 @@ local function suits(ref, a)
   local seen = tonumber(redis.call('HGET', VERSIONS, run.sklearn)) or 0
   if run.running == '0' and now - seen > a.lease_ms then
     drop_work(ref)
+    -- A job's model may be stored already. A call's blobs are its input.
+    if kind_of(ref) == 'jobs' then disown_blobs(ref) end
     redis.call('HDEL', key(ref, 'run'), 'sklearn')
     redis.call('HSET', key(ref, 'run'), 'spent', 0)
     start_stage(ref, 0)
@@ -72,9 +74,7 @@ local function lease(unit, a)
   redis.call('HSET', OWNERS, unit, a.token)
   redis.call('HSET', key(ref, 'run'), 'sklearn', a.sklearn)
   redis.call('HSET', key(ref), 'sklearn', a.sklearn)
-  if redis.call('HINCRBY', key(ref, 'run'), 'running', 1) == 1 then
-    redis.call('HSET', key(ref, 'run'), 'since', now)
-  end
+  wind_clock(ref, 1)
   if redis.call('HSETNX', key(ref), 'started', now) == 1 then
     set_status(ref, 'running')
     signal('progress', ref)
@@ -105,10 +105,12 @@ function commands.heartbeat(a)
   for unit, token in pairs(a.held) do
     if holds(unit, token) then
       redis.call('ZADD', LEASES, now + a.lease_ms, unit)
+      wind_clock(job_of(unit), 0)
     else
       lost[#lost + 1] = unit
     end
   end
+  if not a.take_over then return lost end
   for _, unit in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)) do
     if redis.call('HEXISTS', OWNERS, unit) == 1 then requeue(unit, a.setback) end
   end
@@ -158,7 +160,7 @@ function commands.complete(a)
     end
   end
   count_pieces(a.unit, a.pieces)
-  stop_clock(ref)
+  wind_clock(ref, -1)
   drop_unit(ref, a.unit)
   if redis.call('HINCRBY', key(ref, 'run'), 'left', -1) > 0 then return 1 end
 
