@@ -1,12 +1,13 @@
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import skops.io
 
-from foldwise.cli import commands
+from foldwise.cli import commands, terminal
 from foldwise.cli.flags import Flag
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.jobs import Gate, JobRequest
@@ -88,7 +89,11 @@ def test_exit_statuses_tell_a_failed_gate_from_an_error(foldwise):
         (f"{RUN} --skip-rows x", 2, "--skip-rows"),
         (f"{RUN} --param 'C=[1'", 1, "cannot be read"),
         (f"{RUN} --min roc_auc=high", 1, "gate.min.roc_auc"),
-        (f"{RUN} --test-holdout absent.csv", 1, "absent.csv"),
+        (f"{RUN} --test-holdout 20%", 2, "neither a fraction"),
+        (f"{RUN} --min roc_auc=0.99 --min roc_auc=0.1", 2, "`roc_auc` is given twice"),
+        (f"{RUN} --spec orders.csv --spec orders.csv", 2, "'--spec': it is given twice"),
+        (f"{RUN} --model svc", 2, "'--model': it is given twice"),
+        ("compare absent.csv --target late --model svc --model gaussian_nb", 2, "absent.csv"),
         (f"{RUN} --save-predictions orders.csv", 2, "overwritten"),
         (f"{RUN} --save-predictions out.xlsx", 2, ".parquet"),
         (f"{RUN} --report absent/report.html", 2, "no folder"),
@@ -128,6 +133,8 @@ def test_a_holdout_may_be_a_file(foldwise):
     orders[300:].to_csv("test.csv", index=False)
     plan = answer(foldwise("plan train.csv --target late --test-holdout test.csv --json"))
     assert (plan["rows"], plan["holdouts"]["test"]["rows"]) == (300, 100)
+    line = "plan train.csv --test-holdout test.csv --export test.csv"
+    assert "overwritten" in foldwise(line, status=2).stderr
 
 
 def test_models_and_stored_jobs_compare_alike(foldwise):
@@ -141,6 +148,28 @@ def test_models_and_stored_jobs_compare_alike(foldwise):
     assert re.search(r"#2 +dummy.yaml +0.5000", printed)
     assert re.search(rf"#1 - #2 +{pair['mean_difference']:.4f}", printed)
     assert "#2: Mean `roc_auc` is 0.5" in printed
+
+
+def test_a_gate_that_fails_in_a_comparison_fails_the_command(foldwise):
+    Path("new.yaml").write_text("{model: gaussian_nb, gate: {min: {roc_auc: 0.99}}}")
+    line = "compare orders.csv --target late --model dummy_classifier --spec new.yaml --json"
+    outcome = foldwise(line, status=3)
+    assert "Gate failed for new.yaml: Mean `roc_auc`" in outcome.stderr
+    [pair] = answer(outcome)["pairs"]
+    assert "Gate failed for gaussian_nb" in foldwise(f"compare {pair['a']} {pair['b']}", 3).stderr
+
+
+@pytest.mark.parametrize("columns", [40, 60])
+def test_a_narrow_terminal_breaks_no_number_or_name(foldwise, monkeypatch, columns):
+    def figures(printed):
+        return Counter(re.findall(r"\d\.\d{4}(?: to \d\.\d{4})?", printed))
+
+    line = f"{RUN} --test-holdout 0.2 --validation-holdout 0.2"
+    wide = foldwise(line).stdout
+    monkeypatch.setattr(terminal, "LOG_WIDTH", columns)
+    narrow = foldwise(line).stdout
+    assert figures(narrow) == figures(wide) and max(map(len, narrow.splitlines())) <= columns
+    assert "\nbalanced_accuracy " in narrow and " validation" in narrow
 
 
 def test_jobs_are_listed_and_canceled(api, foldwise):

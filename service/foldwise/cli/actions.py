@@ -32,7 +32,7 @@ def plan(
     as_json: bool,
 ) -> None:
     request, format = request_of(spec, {}), _format(export, "csv", "parquet", "arrow")
-    _protect([file, spec], [export])
+    _protect([file, spec], flags, [export])
     with connected(url) as client:
         dataset, fields = _upload(client, file, flags)
         with activity("Planning"):
@@ -57,7 +57,7 @@ def run(
     as_json: bool,
 ) -> None:
     request, format = request_of(spec, {}), _format(saves.predictions, "csv", "parquet", "json")
-    _protect([file, spec, predictions], saves)
+    _protect([file, spec, predictions], flags, saves)
     _require(request | flags, "target_column", "--target")
     if not predictions and "predictions_dataset_id" not in request:
         _require(request | flags, "model", "--model")
@@ -129,14 +129,13 @@ def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]
     fields = dict(flags)
     options = fields.pop("read", {})
 
-    def holdout(given: str) -> Fields:
-        try:
-            return {"fraction": float(given)}
-        except ValueError:
-            # A file of the same kind was most likely saved in the same way.
-            alike = ("encoding", "delimiter", "decimal") if given.endswith(file.suffix) else ()
-            shared = {name: options[name] for name in alike if name in options}
-            return {"dataset_id": client.upload(given, **shared).id}
+    def holdout(given: float | Path) -> Fields:
+        if not isinstance(given, Path):
+            return {"fraction": given}
+        # A file of the same kind was most likely saved in the same way.
+        alike = ("encoding", "delimiter", "decimal") if given.name.endswith(file.suffix) else ()
+        shared = {name: options[name] for name in alike if name in options}
+        return {"dataset_id": client.upload(given, **shared).id}
 
     table = sys.stdin.buffer.read() if file == Path("-") else file
     with activity("Reading the table"):
@@ -149,8 +148,7 @@ def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]
 def _show_result(client: Client, result: Result, as_json: bool, *, kept: bool) -> None:
     if as_json:
         show_json(result)
-        for reason in result.verdict.reasons if result.verdict else ():
-            click.echo(f"Gate failed: {printable(reason)}", err=True)
+        _tell_why_gate_failed(result, "Gate failed")
         return
     plan = client.get_plan(result.plan_id, indices=False)
     show(views.result(result, plan, client.picture(plan), with_id=kept))
@@ -161,10 +159,18 @@ def _show_comparison(
 ) -> None:
     comparison = client.compare(results, metric)
     show_json(comparison) if as_json else show(views.comparison(comparison, results, names))
+    for result, name in zip(results, names, strict=True):
+        _tell_why_gate_failed(result, f"Gate failed for {name}")
+    _end_as_gated(*results)
 
 
-def _end_as_gated(result: Result) -> None:
-    if result.verdict and not result.verdict.passed:
+def _tell_why_gate_failed(result: Result, lead: str) -> None:
+    for reason in result.verdict.reasons if result.verdict else ():
+        click.echo(printable(f"{lead}: {reason}"), err=True)
+
+
+def _end_as_gated(*results: Result) -> None:
+    if any(result.verdict and not result.verdict.passed for result in results):
         raise click.exceptions.Exit(GATE_FAILED)
 
 
@@ -181,8 +187,9 @@ def _format(path: Path | None, *formats: str) -> str:
     return format
 
 
-def _protect(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
+def _protect(inputs: Sequence[Path | None], flags: Fields, outputs: Sequence[Path | None]) -> None:
+    read = [*inputs, *flags.get("holdouts", {}).values()]
+    taken = {path.resolve() for path in read if isinstance(path, Path)}
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise click.UsageError(f"{str(path)!r} is named twice, and would be overwritten.")

@@ -81,7 +81,7 @@ def run(
         actions.run(url, file, spec, fields_of(flags), given, saves, as_json)
 
 
-@click.command(cls=Command, params=[*fields.JOB, *fields.PLAN, *fields.READING])
+@click.command(cls=Command, params=[*fields.JOB, *fields.PLAN, *fields.READING], epilog=EXITS)
 @click.argument("subjects", nargs=-1, required=True, metavar="FILE | JOB_ID JOB_ID...")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="A model to run on FILE.")
 @click.option("--spec", "specs", multiple=True, type=SOURCE, help="A request to run on FILE.")
@@ -111,12 +111,13 @@ def compare(
         if not (models or specs or given) and len(subjects) > 1:
             actions.compare_jobs(_required(url), subjects, metric, as_json)
         elif len(subjects) == 1 and len(models) + len(specs) > 1:
-            actions.compare_recipes(url, Path(subjects[0]), models, specs, given, metric, as_json)
+            file = TABLE.convert(subjects[0], None, None)
+            actions.compare_recipes(url, file, models, specs, given, metric, as_json)
         else:
             raise click.UsageError("Give job ids alone, or a file and two of --model or --spec.")
 
 
-@click.command(epilog=EXITS)
+@click.command(cls=Command, epilog=EXITS)
 @click.argument("job_id", required=False)
 @click.option("--cancel", is_flag=True, help="Stop that job.")
 @click.option("--limit", type=click.IntRange(1), default=20, metavar="N", help="How many to list.")

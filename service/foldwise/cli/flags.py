@@ -1,8 +1,11 @@
 """Flags that fill in a request. Each stands for one field of the API, and is named after it."""
 
 import csv
+from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
@@ -29,6 +32,9 @@ def _pairs(given: tuple[str, ...], read: Callable[[str], Any] = str) -> dict[str
     pairs = [entry.partition("=") for entry in given]
     if not all(name and value for name, _, value in pairs):
         raise ValueError("write NAME=VALUE")
+    for name, count in Counter(name for name, _, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"`{name}` is given twice")
     return {name: read(value) for name, _, value in pairs}
 
 
@@ -39,6 +45,14 @@ def _steps(given: tuple[str, ...]) -> list[Any]:
 def _one_or_more(given: tuple[str, ...]) -> str | list[str]:
     names = _items(given)
     return names[0] if len(names) == 1 else names
+
+
+def _fraction_or_file(given: str) -> float | Path:
+    with suppress(ValueError):
+        return float(given)
+    if not Path(given).exists():
+        raise ValueError(f"{given!r} is neither a fraction, such as 0.2, nor a file")
+    return Path(given)
 
 
 def _many(metavar: str, read: Callable[[Any], Any]) -> Form:
@@ -54,7 +68,7 @@ ROWS = _many("ROWS", lambda given: [int(row) for row in _items(given)])
 STEPS = _many("STEPS", _steps)
 VALUES = _many("NAME=VALUE", lambda given: _pairs(given, _value))
 BY_COLUMN = _many("COLUMN=TEXT", _pairs)
-HOLDOUT = Form({"metavar": "X|FILE"})
+HOLDOUT = Form({"metavar": "X|FILE"}, _fraction_or_file)
 
 
 class Flag(click.Option):
@@ -66,7 +80,15 @@ class Flag(click.Option):
 
 
 class Command(click.Command):
-    """A command whose help lists its flags in sections."""
+    """A command that drops no flag, and whose help lists them in sections."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # click would keep the last value, so that a second --spec took away the first one's gate.
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for param, count in Counter(given).items():
+            if count > 1 and not param.multiple:
+                raise click.BadParameter("it is given twice.", ctx, param)
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         def section(param: click.Parameter) -> str:

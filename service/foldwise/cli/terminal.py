@@ -4,10 +4,10 @@ import io
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -47,6 +47,29 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     for row in rows:
         grid.add_row(*map(text, row))
     return grid
+
+
+class Figures:
+    """A table whose cells never wrap. Columns that do not fit go below, beside the first again."""
+
+    def __init__(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        self._columns = list(zip(headings, *rows, strict=True))
+
+    def __rich_console__(self, _: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        def width(columns: Sequence[Sequence[object]]) -> int:
+            return sum(max(text(cell).cell_len for cell in cells) + 2 for cells in columns) - 2
+
+        names, second, *others = self._columns
+        parts = [[names, second]]
+        for column in others:
+            if width([*parts[-1], column]) > options.max_width:
+                parts.append([names])
+            parts[-1].append(column)
+        for place, part in enumerate(parts):
+            if place:
+                yield Text()
+            headings, *rows = zip(*part, strict=True)
+            yield table(headings, rows)
 
 
 def show(parts: Iterable[RenderableType]) -> None:

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from foldwise.cli.picture import MOST_FOLDS, Drawing
-from foldwise.cli.terminal import number, table, text
+from foldwise.cli.terminal import Figures, number, table, text
 from foldwise.client import Comparison, Job, Plan, Result
 from foldwise.contract.checks import SEVERITIES, Check
 from foldwise.contract.plans import Split
@@ -42,7 +42,7 @@ def plan(plan: Plan, picture: Picture, checks: Sequence[Check]) -> Parts:
     splits |= {name: holdout.split for name, holdout in plan.holdouts.items()}
     shown = {name: of for name, of in EVIDENCE.items() if any(map(of, splits.values()))}
     rows = ([name, *(of(split) or "" for of in shown.values())] for name, split in splits.items())
-    yield Group(table(["fold>", *shown], rows), *_more(plan))
+    yield Group(Figures(["fold>", *shown], rows), *_more(plan))
     yield from _checks(checks)
     yield text(f"plan {plan.id}, fingerprint {plan.fingerprint[:16]}", "dim")
 
@@ -83,7 +83,7 @@ def comparison(comparison: Comparison, results: Sequence[Result], names: Sequenc
         ]
         for pair in sorted(comparison.pairs, key=lambda it: sorted([place[it.a], place[it.b]]))
     )
-    yield table(["pair", "difference>", "95% interval>", "p, adjusted>"], pairs)
+    yield Figures(["pair", "difference>", "95% interval>", "p, adjusted>"], pairs)
 
     # A leak flatters every job alike, and the ranking would not show it.
     found = list(comparison.checks)
@@ -104,9 +104,7 @@ def jobs(jobs: Sequence[Job]) -> Parts:
         [job.id, status(job), job.model_type or "predictions", job.target_column, _age(job)]
         for job in jobs
     )
-    listed = table(["job", "status", "model", "target", "age>"], rows)
-    listed.columns[0].no_wrap = listed.columns[1].no_wrap = True
-    yield listed if jobs else text("No jobs.")
+    yield Figures(["job", "status", "model", "target", "age>"], rows) if jobs else text("No jobs.")
 
 
 def model_name(result: Result) -> str:
@@ -135,7 +133,7 @@ def _fold_scores(result: Result, names: Sequence[str]) -> RenderableType:
         + [number(fold.metrics[name]) for name in names]
         for fold in result.folds[:MOST_FOLDS]
     )
-    return table(["fold>", "train>", "test>", *(f"{name}>" for name in names)], rows)
+    return Figures(["fold>", "train>", "test>", *(f"{name}>" for name in names)], rows)
 
 
 def _choices(result: Result) -> Parts:
@@ -164,7 +162,7 @@ def _aggregates(result: Result, names: Sequence[str]) -> RenderableType:
         return [text(cell, "bold" if name == result.primary_metric else "") for cell in cells]
 
     headings = ["metric", "mean>", "std>", "95% interval>", "baseline>"]
-    return table([*headings, *(f"{name}>" for name in result.holdouts)], map(row, names))
+    return Figures([*headings, *(f"{name}>" for name in result.holdouts)], map(row, names))
 
 
 def _checks(checks: Sequence[Check]) -> Parts:
