@@ -59,6 +59,21 @@ def test_every_step_is_one_that_the_service_runs(client, orders):
     assert ran[0].params["strategy"] == "most_frequent" and ran[6].params["drop"] == "first"
 
 
+def test_the_defaults_that_skyulf_writes_out_keep_their_meaning():
+    request = translate(
+        pipeline(
+            step("UnivariateSelection", method="SelectKBest", score_func="Auto", k=2),
+            step("QuantileTransformer", subsample=None),
+            cv_type="time_series_split",
+            cv_shuffle=True,
+            cv_time_column="",
+            cv_group_column="",
+        )
+    )
+    assert request["cv_config"] == {"cv_type": "time_series_split"}
+    assert [it["params"] for it in request["preprocessing"]] == [{"k": 2}, {"subsample": None}]
+
+
 def test_a_tuner_with_a_workflows_settings_at_the_top():
     tuner = {"type": "hyperparameter_tuner", "base_model": {"type": "svc"}, "n_jobs": 4}
     search = {"strategy": "grid", "search_space": {"C": [1, 2]}, "metric": "f1"}

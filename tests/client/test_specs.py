@@ -3,6 +3,8 @@ import pytest
 from foldwise.client import Refused, read_spec
 from foldwise.client.requests import request_of
 from foldwise.client.specs import read_value
+from foldwise.contract.jobs import Gate
+from foldwise.contract.plans import CvConfig
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,15 @@ def test_fields_override_a_spec_one_by_one():
         "cv_config": {"n_folds": 3, "shuffle": False},
     }
     assert spec["model"]["params"]["C"] == 1
+
+
+def test_a_struct_overrides_only_what_it_sets():
+    spec = {"cv_config": {"group_column": "id"}, "gate": {"min": {"r2": 0}, "beat_baseline": True}}
+    fields = {"cv_config": CvConfig(n_folds=3, shuffle=False), "gate": Gate(max={"mae": 1})}
+    assert request_of(spec, fields) == {
+        "cv_config": {"group_column": "id", "n_folds": 3, "shuffle": False},
+        "gate": {"min": {"r2": 0}, "max": {"mae": 1}, "beat_baseline": True},
+    }
 
 
 def test_another_model_or_holdout_inherits_nothing():

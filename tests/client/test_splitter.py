@@ -1,6 +1,8 @@
 import pickle
 
 import numpy as np
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit, cross_validate
@@ -44,6 +46,22 @@ def test_a_table_of_another_length_is_refused(client, rows):
     other = frame(rows)
     with pytest.raises(ValueError, match=f"splits 60 rows, but `X` has {rows}"):
         cross_validate(Ridge(), other[["a"]], other.y, cv=client.plan(TABLE))
+
+
+@pytest.mark.parametrize("convert", [lambda it: it, pl.from_pandas, pa.table])
+@pytest.mark.parametrize("name", ["distance", "amount", "city"])
+def test_a_table_in_another_order_is_refused(client, orders, convert, name):
+    orders = orders.astype({"city": "category"})
+    plan = pickle.loads(pickle.dumps(client.plan(convert(orders))))
+    assert len(list(plan.split(orders[[name]]))) == 5
+    with pytest.raises(ValueError, match=f"`{name}` in another order"):
+        plan.split(convert(orders.sort_values("customer", ignore_index=True)[[name]]))
+
+
+def test_new_features_and_a_shuffled_target_are_no_other_order(client):
+    plan = client.plan(TABLE, target_column="y")
+    made = X.assign(a=-X.a, d=X.b.to_numpy()[::-1], e=[{}] * len(X)).set_axis(X.index[::-1])
+    assert listed(plan.split(made, Y.sample(frac=1, random_state=0))) == listed(plan.split())
 
 
 def test_a_plan_without_indices_says_why_it_cannot_split(client):

@@ -98,6 +98,7 @@ def test_read_options_reach_the_service(client):
         (np.zeros((3, 2)), "invalid_table"),
         (io.StringIO("a\n1\n"), "invalid_table"),
         (pd.Series([1, 2]), "invalid_table"),
+        (pd.DataFrame({"a": ["\udce9"]}, dtype=object), "invalid_table"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "duplicate_columns"),
         (pd.DataFrame({"a": []}), "empty_file"),
     ],
@@ -106,3 +107,15 @@ def test_what_is_no_usable_table_is_refused(client, table, code):
     with pytest.raises(Refused) as refusal:
         client.upload(table)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("collect", [tuple, set, np.array, pd.Index, iter])
+def test_any_collection_serves_as_a_list_of_read_options(client, collect):
+    file = b"a,b\n-1,2\n-2,4\n5,6\n7,8\n"
+    dataset = client.upload(file, missing_values=collect([-1, -2]), skip_rows=collect([5]))
+    assert (dataset.rows, dataset.columns[0].missing) == (3, 2)
+
+
+def test_a_type_that_arrow_lacks_is_named_as_the_cause(client):
+    with pytest.raises(Refused, match="type that Arrow lacks"):
+        client.upload(pl.DataFrame({"a": pl.Series([1, 2], dtype=pl.Int128)}))

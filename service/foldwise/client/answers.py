@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
 
+from foldwise.client.ordering import Digest, reordered_column
 from foldwise.contract import comparisons, datasets, plans, results
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Plan(plans.Plan):
 
     cv_config: _EchoedCvConfig
     arrow_export: bytes | UnsetType = UNSET
+    column_digests: dict[str, Digest] | UnsetType = UNSET
 
     def split(
         self, X: Any = None, y: Any = None, groups: Any = None
@@ -48,6 +50,12 @@ class Plan(plans.Plan):
                     f"The plan splits {self.rows:,} rows, but `{name}` has {rows:,}. Pass the "
                     "whole table that the plan was made from, holdout rows included."
                 )
+        # Not `y`, which a permutation test shuffles on purpose.
+        if (moved := reordered_column(self.column_digests or {}, X)) is not None:
+            raise ValueError(
+                f"`X` has the rows of `{moved}` in another order than the table that the plan was "
+                "made from. Restore that order, or make a new plan."
+            )
         if self.arrow_export is UNSET:
             raise ValueError("This plan was fetched with `indices=False`, so it cannot split.")
         return _pairs(self.arrow_export)

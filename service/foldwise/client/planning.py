@@ -1,7 +1,7 @@
 """Calls about datasets and plans."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 from urllib.parse import quote
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from foldwise.client.answers import Dataset, Plan
 from foldwise.client.link import Link, json_body
+from foldwise.client.ordering import digests
 from foldwise.client.requests import JobFields, PlanFields, ReadFields, Spec, request_of
 from foldwise.client.uploading import Table, as_file
 from foldwise.contract.catalog import Catalog
@@ -25,12 +26,8 @@ def path_of(kind: str, thing_id: str, below: str = "") -> str:
 
 async def upload(link: Link, table: Table, **options: Unpack[ReadFields]) -> Dataset:
     """Upload a file, or a pandas, Polars or Arrow table. A DataFrame's index is left out."""
-    query: dict[str, Any] = {
-        name: json.dumps(dict(value)) if isinstance(value, Mapping) else value
-        for name, value in options.items()
-        if value is not None
-    }
-    if query.get("missing_values") in ([], ()):
+    query = {name: _in_query(value) for name, value in options.items() if value is not None}
+    if query.get("missing_values") == []:
         query["missing_values"] = ""
     name, file = await link.compute(lambda: as_file(table))
     with file:
@@ -68,7 +65,10 @@ async def plan(
         request["task"] = next((it.task for it in models if it.name == model.get("type")), None)
     body = json_body(request | await source_of(link, data))
     made = await link.ask(Plan, "POST", "/v1/plans?indices=none", **body)
-    return await _with_indices(link, made) if indices else made
+    if not indices:
+        return made
+    made = replace(made, column_digests=await link.compute(lambda: digests(data)))
+    return await _with_indices(link, made)
 
 
 async def get_plan(link: Link, plan_id: str, *, indices: bool = True) -> Plan:
@@ -96,6 +96,16 @@ async def picture(link: Link, plan: Plan) -> Picture:
 async def catalog(link: Link) -> Catalog:
     """Every method, model, step and metric, with its parameters."""
     return await link.ask(Catalog, "GET", "/v1/catalog")
+
+
+def _in_query(option: object) -> Any:
+    """httpx repeats a parameter for a list, but would send a set or an array as its `repr`."""
+    if isinstance(option, Mapping):
+        return json.dumps({str(column): value for column, value in option.items()})
+    if isinstance(option, Iterable) and not isinstance(option, str):
+        items = [str(item) for item in option]
+        return sorted(items) if isinstance(option, set | frozenset) else items
+    return option
 
 
 async def _with_indices(link: Link, plan: Plan) -> Plan:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
+from msgspec import Struct, structs
+
 from foldwise.client import skyulf
 from foldwise.client.specs import read_spec
 from foldwise.contract.base import Label, Task
@@ -73,12 +75,27 @@ def _spelled_out(fields: Document) -> dict[str, Any]:
     def named(part: object) -> object:
         return {"type": part} if isinstance(part, str) else part
 
-    request = dict(fields)
+    request = {name: _as_given(value) for name, value in fields.items()}
     if "model" in request:
         request["model"] = named(request["model"])
     if isinstance(steps := request.get("preprocessing"), list | tuple):
         request["preprocessing"] = [named(step) for step in steps]
     return request
+
+
+def _as_given(value: Any) -> Any:
+    """A struct is the fields that it changes, so that it overrides no more than a dict would."""
+    if not isinstance(value, Struct):
+        return value
+    defaults = {
+        field.name: field.default_factory() if callable(field.default_factory) else field.default
+        for field in structs.fields(value)
+    }
+    return {
+        name: given
+        for name, given in structs.asdict(value).items()
+        if type(given) is not type(defaults[name]) or given != defaults[name]
+    }
 
 
 def _overlaid(under: Document, over: Document, path: str = "") -> dict[str, Any]:

@@ -26,7 +26,15 @@ CV_SETTINGS = {
     "cv_random_state": "random_state",
 }
 # Skyulf writes these whatever the method, and they ask for nothing.
-IDLE = {"cv_gap": 0, "cv_nested_type": "auto", "cv_enabled": True, "strategy_params": {}}
+IDLE = {
+    "cv_enabled": True,
+    "cv_gap": 0,
+    "cv_group_column": "",
+    "cv_nested_type": "auto",
+    "cv_time_column": "",
+    "event_column": "",
+    "strategy_params": {},
+}
 NO_EFFECT_ON_SCORES = ("node_id", "n_jobs", "parallel_backend", "progress")
 
 
@@ -100,6 +108,8 @@ def translate(pipeline: Mapping[str, Any]) -> Fields:
 
 def _cv_config(modeling: Fields) -> Fields:
     temporal = "time_series_split" in (modeling.get("cv_type"), modeling.get("cv_nested_type"))
+    if temporal and modeling.get("cv_shuffle") is True:  # Skyulf's default, which it then ignores
+        del modeling["cv_shuffle"]
     config: Fields = {}
     for theirs, ours in CV_SETTINGS.items():
         if theirs not in modeling:
@@ -125,7 +135,10 @@ def _step(given: object, request: Fields, pointer: str) -> Fields | None:
     entry = _fields(given, pointer)
     entry.pop("name", None)
     transformer = str(entry.pop("transformer", ""))
-    params = _fields(entry.pop("params", {}), f"{pointer}/params")
+    written = entry.pop("params", {})
+    params = _fields(written, f"{pointer}/params")
+    if "subsample" in written:  # where null means every row
+        params["subsample"] = written["subsample"]
     for name in entry:
         raise _cannot(f"{pointer}/{name}", "A step is written `{name, transformer, params}`.")
     if target := params.pop("target_column", None):
@@ -142,6 +155,11 @@ def _step(given: object, request: Fields, pointer: str) -> Fields | None:
     twin, columns = STEPS[transformer], params.pop("columns", None)
     for name in twin.idle:
         params.pop(name, None)
+    if twin.type == "select_k_best":  # Skyulf's own defaults are spelled in these ways
+        if params.get("method") == "SelectKBest":
+            del params["method"]
+        if params.get("score_func") in ("Auto", "auto"):
+            del params["score_func"]
     for name, value in twin.fixed.items():
         if params.pop(name, value) != value:
             reason = f"Our `{twin.type}` always behaves as if it were `{value!r}`."

@@ -30,11 +30,11 @@ def as_file(table: Table) -> tuple[str, IO[bytes]]:
 
     # Equal tables give equal Parquet, however they lie in memory, and so the same dataset.
     file = io.BytesIO()
-    pyarrow.parquet.write_table(_arrow_table(table).combine_chunks(), file, compression="zstd")
+    pyarrow.parquet.write_table(arrow_table(table).combine_chunks(), file, compression="zstd")
     return "table.parquet", file
 
 
-def _arrow_table(table: Any) -> Any:
+def arrow_table(table: Any) -> Any:
     """The table's columns alone: no index, and no metadata."""
     import pyarrow as pa
 
@@ -44,11 +44,13 @@ def _arrow_table(table: Any) -> Any:
         return pa.table(columns, names=[str(name) for name in table.columns])
     try:
         arrow = pa.RecordBatchReader.from_stream(table).read_all()
-    except (TypeError, pa.ArrowInvalid):
+    except (TypeError, pa.ArrowInvalid) as error:
         detail = (
             f"A `{type(table).__name__}` is not a table. Give a path, a file's bytes, or a "
             "pandas, Polars or Arrow table."
         )
+        if isinstance(error, pa.ArrowInvalid) and hasattr(table, "schema"):
+            detail = f"A column has a type that Arrow lacks ({error}). Cast it to a common one."
         raise Refused("invalid_table", detail) from None
     index = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
     # Parquet's writer cannot take the form in which Polars gives categories.
@@ -77,7 +79,10 @@ def _arrow_column(column: Any) -> Any:
         values = pa.array(column, from_pandas=True)
         if not isinstance(values.type, pa.ExtensionType):  # intervals, for one
             return values
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
         pass
-    # Values of mixed or foreign types go as text, as they would in a CSV file.
-    return pa.array(column.astype("string"))
+    try:  # Values of mixed or foreign types go as text, as they would in a CSV file.
+        return pa.array(column.astype("string"))
+    except UnicodeError as error:
+        detail = f"Column `{column.name}` has text that is not Unicode: {error}. Decode it first."
+        raise Refused("invalid_table", detail) from None
