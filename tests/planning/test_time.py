@@ -214,3 +214,15 @@ def test_windows_that_cannot_work(settings, code, phrase):
 def test_a_calendar_window_with_no_rows_is_refused():
     refusal = refusal_of({"t": days([0, 1, 2, 30])}, SERIES, n_folds=2, test_duration="P7D")
     assert "fold 1 has no test rows" in refusal.detail
+
+
+@pytest.mark.parametrize("zoned", ["start", "end"])
+def test_label_ends_and_the_clock_both_have_a_zone_or_neither_has(zoned):
+    hours = {"start": "09", "end": "17"}
+    columns = {
+        name: [f"2024-01-{day}T{hour}:00:00{'+09:00' * (name == zoned)}" for day in range(10, 22)]
+        for name, hour in hours.items()
+    }
+    refusal = refusal_of(columns, "time_series_split", time_column="start", label_end_column="end")
+    assert refusal.code == "invalid_label_end"
+    assert f"`{zoned}` has a time zone" in refusal.detail

@@ -109,6 +109,14 @@ def label_ends(ends: Clock, clock: Clock, rows: Rows) -> Instants:
             f"but they are of type {ends.column.type} and {clock.column.type}. Convert one."
         )
         raise Refusal("invalid_label_end", detail, END_POINTER)
+    both_timed = ends.column.type == clock.column.type == "timestamp"
+    if both_timed and ends.column.is_zoned != clock.column.is_zoned:
+        zoned, local = (ends, clock) if ends.column.is_zoned else (clock, ends)
+        detail = (
+            f"`{zoned.name}` has a time zone and `{local.name}` has none, so it is not known which "
+            "labels end before a test starts. Give both a zone, or neither."
+        )
+        raise Refusal("invalid_label_end", detail, END_POINTER)
     ends.require_values(rows, "Every row needs the time at which its label ends", END_POINTER)
     instants = ends.instants(rows) + ends.leeway
     if len(early := rows[instants < clock.instants(rows)]):

@@ -71,9 +71,7 @@ def rows_with_target(
     target: Column | None, count: int, request: PlanRequest, pointer: str = POINTER
 ) -> Rows:
     rows = np.arange(count, dtype=np.uint32)
-    if target is None:
-        return rows
-    if not target.missing:
+    if target is None or not target.missing:
         return rows
     missing = target.codes() < 0
     if request.missing_target != "exclude":
