@@ -109,6 +109,44 @@ def test_the_last_value_of_a_slow_series_is_no_leak():
     assert leaks(columns, "time_series_split") == ["copy"]
 
 
+@pytest.mark.parametrize("step", [1, 1.5])
+def test_a_copy_of_a_target_that_seldom_moves_is_a_leak_and_its_lag_is_not(step):
+    y = np.arange(50_001) // 4000 % 3 * step
+    columns = {"when": days(range(50_000)), "y": y[1:], "lag": y[:-1], "copy": y[1:]}
+    assert leaks(columns, "time_series_split") == ["copy"]
+
+
+@pytest.mark.parametrize("key", [["shop"], ["town", "item"]])
+@pytest.mark.parametrize("given", [False, True])
+def test_the_last_value_of_each_series_in_a_panel_is_no_leak(key, given):
+    random = np.random.default_rng(0)
+    walks = random.normal(size=(201, 12)).cumsum(axis=0) + random.normal(0, 60, 12)
+    day, shop = np.divmod(random.permutation(200 * 12), 12)
+    names = {"shop": shop, "town": shop // 4, "item": shop % 4}
+    columns = {name: names[name] for name in key} | {"when": days(day), "y": walks[day + 1, shop]}
+    columns |= {"lag": walks[day, shop], "copy": 2 * columns["y"], "part": (day > 150) - 1}
+    plan = {"cv_type": "predefined", "fold_column": "part"} if given else {}
+    plan = {"cv_type": "time_series_split", "time_column": "when"} | plan
+    assert leaks(columns, **plan) == ["copy"]
+
+
+def test_a_leak_cannot_pass_for_the_key_of_a_panel():
+    race, place = np.divmod(np.random.default_rng(0).permutation(800), 8)
+    columns = {"when": days(race), "y": place == 0, "place": place}
+    assert leaks(columns, "time_series_split") == ["place"]
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+@pytest.mark.parametrize("missing", [0.1, 0.6])
+def test_a_copy_with_gaps_is_a_leak(decimals, missing):
+    random = np.random.default_rng(0)
+    y, gaps = random.random(1000).round(decimals), random.random(1000) < missing
+    columns = {"copy": y, "helpful": y + random.normal(0, 0.4, 1000)}
+    [check] = checks_of({"y": y} | {name: pa.array(x, mask=gaps) for name, x in columns.items()})
+    assert check.evidence == {"column": "copy", "strength": 1.0, "rows": np.sum(~gaps)}
+    assert "wherever it has a value" in check.message
+
+
 @pytest.mark.parametrize("copies", [2, 5])
 @pytest.mark.parametrize("decimals", [0, 6])
 def test_copied_rows_do_not_make_every_feature_a_leak(copies, decimals):

@@ -46,6 +46,31 @@ def test_copies_are_found_under_new_ids_and_with_missing_values():
     assert codes_of(checks_of(columns)) == ["duplicate_rows", "id_like_feature"]
 
 
+@pytest.mark.parametrize("own", [np.arange(1000) * 7919 % 10_007, days(range(1000))])
+def test_copies_are_found_under_numbers_or_timestamps_of_their_own(own):
+    codes = codes_of(checks_of(with_copies(measurements(500), 500) | {"loaded": own}))
+    assert [code for code in codes if code != "dates_in_random_split"] == ["duplicate_rows"]
+
+
+def test_copies_in_a_supplied_holdout_are_found():
+    def orders(rows, seed, towns):
+        return measurements(rows, seed) | {"town": np.resize(towns, rows)}
+
+    def checks(training, other):
+        holdouts = {"test": {"dataset_id": "other"}}
+        return checks_of(training, holdouts=holdouts, supplied={"other": other})
+
+    training, fresh = orders(500, 0, ["Bath", "York"]), orders(80, 1, ["Ayr", "York"])
+    assert checks(training, fresh) == []
+    mixed = {name: np.concatenate([fresh[name], training[name][:20]]) for name in training}
+    [check] = checks(training, mixed)
+    assert check.evidence == {"share": 0.2, "examples": list(range(80, 90)), "holdout": "test"}
+    assert checks(training, {name: mixed[name] for name in ("y", "x1")}) == [check]
+    few_valued = [{name: table[name] for name in ("y", "town")} for table in (training, mixed)]
+    assert checks(*few_valued) == []
+    assert checks(training, {"y": mixed["y"]}) == []
+
+
 def test_copies_are_found_among_few_valued_columns():
     answers = np.random.default_rng(0).integers(0, 5, (11, 5000))
     columns = {"y": answers[0]} | {f"q{n}": values for n, values in enumerate(answers[1:])}

@@ -1,6 +1,6 @@
 """Checks on a plan that need the feature values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from foldwise.audit.dates import ignored_dates
@@ -24,9 +24,13 @@ def audit(
     target: str | None,
     task: Task | None,
     features: Sequence[str] | None,
+    supplied: Mapping[str, Table] | None = None,
 ) -> list[Check]:
-    """Names are in the dataset's spelling. No `features` means every usable column with no role."""
-    scope = Scope(table, plan, None if target is None else table[target], task, features=())
+    """Names are in the dataset's spelling. No `features` means every usable column with no role.
+
+    `supplied` has the holdout datasets, by id.
+    """
+    scope = Scope(table, plan, None if target is None else table[target], task, (), supplied or {})
     if features is None:
         columns = [column for column in scope.spare_columns() if not column.flaw_as("feature")]
     else:

@@ -25,7 +25,7 @@ _ID_NAME = re.compile(
 
 
 def id_like_features(scope: Scope) -> Iterator[Check]:
-    for column in filter(is_row_id, scope.features):
+    for column in filter(_is_row_id, scope.features):
         yield Check(
             code="id_like_feature",
             severity="warning",
@@ -55,7 +55,17 @@ def repeated_entities(scope: Scope) -> Iterator[Check]:
             )
 
 
-def is_row_id(column: Column) -> bool:
+def describing_features(scope: Scope) -> list[Column]:
+    """The features that a copied row keeps. It often gets an id or a timestamp of its own."""
+    return [
+        column
+        for column in scope.features
+        if not _is_row_id(column)
+        and (column.distinct < scope.table.rows or column.type in ("number", "text"))
+    ]
+
+
+def _is_row_id(column: Column) -> bool:
     if column.distinct < max(_FEWEST_IDS, _NEARLY_ALL * _filled(column)):
         return False
     if column.type == "integer":

@@ -1,6 +1,6 @@
 """What an audit looks at, and the seeded samples that bound its cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class Scope:
     target: Column | None
     task: Task | None
     features: Sequence[Column]
+    supplied: Mapping[str, Table]
 
     @cached_property
     def sample(self) -> Rows:
