@@ -77,6 +77,55 @@ def test_no_method_is_sent_a_setting_that_another_left_behind(form, api):
         assert answer.value.ok, (choice, answer.value.text())
 
 
+def sent(page):
+    with page.expect_request(lambda it: it.url.endswith("/v1/jobs")) as request:
+        button(page, "Run").click()
+    return request.value.post_data_json
+
+
+def test_a_step_or_a_search_is_sent_as_soon_as_it_is_on_show(form):
+    second = field(form, "Preprocessing, step 2")
+    second.focus()
+    for _ in range(3):
+        form.keyboard.press("ArrowDown")
+    expect(second).to_be_focused()
+    expect(field(form, "Preprocessing, step 3")).to_have_value("")
+    second.select_option("simple_imputer")
+    unfold(form, "Parameters")
+    enter(form, C=3, Mode="advanced", Search_space="C", Values_of_C=".5, 2")
+    expect(field(form, "C")).to_be_disabled()
+    field(form, "Search space, parameter 2").select_option("preprocessing.1.strategy")
+    enter(form, Preprocessing="")  # the imputer moves up, so that search would name no step
+
+    request = sent(form)
+    assert request["preprocessing"] == [{"type": "simple_imputer"}]
+    assert request["model"] == {"type": "logistic_regression"}
+    assert request["tuning"]["search_space"] == {"C": [0.5, 2]}
+
+
+def test_a_gate_without_its_bound_is_refused(form):
+    unfold(form, "Gate")
+    enter(form, Gate_metric="roc_auc")
+    button(form, "Run").click()
+    assert_blames(form, "At least", "roc_auc")
+
+
+def test_the_form_names_the_primary_metric(form):
+    unfold(form, "Metrics")
+    for metric in ("Recall", "Accuracy"):
+        form.get_by_role("checkbox", name=metric, exact=True).check()
+    expect(form.get_by_text("Recall was ticked first")).to_be_visible()
+    assert sent(form)["metrics"] == ["recall", "accuracy"]
+
+
+def test_the_seed_shows_while_it_draws_a_holdout(form):
+    unfold(form, "Holdouts")
+    enter(form, Shuffle=False, Test_holdout=".2", Fold_split_seed=7)
+    request = sent(form)
+    assert request["cv_config"]["random_state"] == 7
+    assert request["holdouts"] == {"test": {"fraction": 0.2}}
+
+
 def test_a_reload_keeps_the_settings(form):
     enter(form, Folds=7)
     form.wait_for_url(re.compile("n_folds"))

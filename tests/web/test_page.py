@@ -71,15 +71,14 @@ def test_a_temporal_nested_job_shows_each_folds_threshold(page, api):
     enter(page, Show_inner_folds=True)
     assert [line[0] for line in cells(page, "Evidence")][:4] == ["Fold 1", "1.1", "1.2", "Fold 2"]
     enter(page, Preprocessing="standard_scaler")
-    button(page, "Add step").click()
     enter(page, Mode="advanced", Search_space="C")
-    button(page, "Add parameter").click()
     enter(page, Values_of_C="0.01, 1.0", Tune_the_decision_threshold=True)
     unfold(page, "Gate")
     enter(page, Gate_metric="roc_auc", At_least=0.99)
 
     result = result_of(api, run(page))
     assert result["cv_config"]["gap"] == 4
+    expect(card(page, "Scores")).not_to_contain_text("Interval of the mean")
     assert [line[1:3] for line in cells(page, "Choices")] == [
         [f"C={fold['best_params']['C']}", f"{fold['threshold_selection']['threshold']:.3f}"]
         for fold in result["nested_cv"]["folds"]
@@ -116,6 +115,35 @@ def test_markup_in_names_and_labels_stays_text(page, browser, tmp_path):
         assert report.title().startswith(target)
 
 
+@pytest.mark.parametrize("classes", [3, 12])
+def test_long_names_and_many_columns_leave_the_numbers_in_sight(page, classes):
+    table = frame(120, seed=5)
+    table = table.assign(**{f"{'long_' * 30}{n}": table["a"] + n for n in range(30)})
+    table["y"] = [f"Pygoscelis_antarctica_number_{row % classes}" for row in range(120)]
+    table["y"] = table.pop("y")
+    upload_file(page, "wide.csv", table.to_csv(index=False).encode())
+
+    def assert_all_in_sight(name):
+        scroller = page.get_by_role("group", name=name, exact=True)
+        hidden = scroller.evaluate("it => it.scrollWidth - it.clientWidth")
+        assert hidden == 0, name
+
+    assert_all_in_sight("Columns")
+    enter(page, Model="gaussian_nb")
+    run(page)
+    assert_all_in_sight("Evidence")
+    assert_all_in_sight("Confusion matrix")
+    expect(page.locator(".confusion tbody tr").last).to_contain_text("antarctica_number_")
+    assert page.locator(".confusion tbody tr").first.bounding_box()["height"] < 60
+    assert "long_" not in card(page, "Recipe and provenance").inner_text()
+
+
+def test_a_rare_class_is_not_rounded_away(page):
+    table = frame(2000, seed=6).assign(y=["rare"] * 5 + ["usual"] * 1995)
+    upload_file(page, "rare.csv", table.to_csv(index=False).encode())
+    assert cells(page, "Evidence")[0][-1].split() == ["rare:", "<1%", "usual:", ">99%"]
+
+
 def test_a_running_job_can_be_canceled(page, api):
     job = submit(api, **endless_job(api))
     try:
@@ -130,6 +158,7 @@ def test_a_running_job_can_be_canceled(page, api):
 def test_jobs_picked_from_the_list_are_compared(page, api):
     request = {"dataset_id": upload(api, frame()), "target_column": "y"}
     models = ("dummy_regressor", "ridge_regression")
+    request["gate"] = {"beat_baseline": True}
     ids = [run_job(api, **request, model={"type": model})["job_id"] for model in models]
     page.get_by_role("link", name="Jobs").click()
     for job_id in ids:
@@ -140,6 +169,7 @@ def test_jobs_picked_from_the_list_are_compared(page, api):
     [pair] = ok(api.post("/v1/comparisons", json={"job_ids": ids, "metric": "r2"}))["pairs"]
     assert cells(page, "Differences")[0][1] == f"{pair['mean_difference']:.3f}"
     assert cells(page, "Ranking")[0][1].startswith("A Ridge regression")
+    assert ["failed gate" in line[2] for line in cells(page, "Ranking")] == [False, True]
 
 
 def test_a_keyboard_is_enough_and_a_phone_is_wide_enough(page):

@@ -20,10 +20,11 @@ export function written(holder, key) {
   return spellings.get(holder)?.get(String(key)) ?? JSON.stringify(value);
 }
 
-/** What a user typed: JSON if it is JSON, and otherwise a word. */
+/** What a user typed: JSON if it is JSON, `.5` as 0.5, and otherwise a word. */
 export function parseTyped(text) {
+  const json = text.replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`);
   try {
-    return JSON.parse(text, (_, value, context) =>
+    return JSON.parse(json, (_, value, context) =>
       typeof value === "number" ? JSON.rawJSON(context.source) : value,
     );
   } catch {

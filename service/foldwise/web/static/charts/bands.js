@@ -58,7 +58,7 @@ function rowAxis({ rows, order, ticks }) {
   if (!ticks.length) {
     return axis(AXIS_TITLES[order], {
       ...shared,
-      ticks: { ...spacing, precision: 0, callback: count },
+      ticks: { ...spacing, includeBounds: false, precision: 0, callback: count },
     });
   }
   const lasts = new Date(ticks.at(-1).moment) - new Date(ticks[0].moment);

@@ -4,14 +4,16 @@ import { score, span } from "../base/format.js";
 import { html } from "../base/ui.js";
 import { axis, Canvas, colour, guide, Legend, swatch } from "./canvas.js";
 
-const SCORE_KEYS = [
-  [swatch("dot"), "Fold"],
-  [swatch("line"), "Mean"],
-  [swatch("interval"), "Interval of the mean"],
-  [swatch("dashes"), "Baseline"],
-];
-
-export const FoldScoresLegend = () => html`<${Legend} entries=${SCORE_KEYS} />`;
+export function FoldScoresLegend({ result }) {
+  const hasInterval = Object.values(result.aggregated_metrics).some(({ interval }) => interval);
+  const entries = [
+    [swatch("dot"), "Fold"],
+    [swatch("line"), "Mean"],
+    hasInterval && [swatch("interval"), "Interval of the mean"],
+    [swatch("dashes"), "Baseline"],
+  ];
+  return html`<${Legend} entries=${entries.filter(Boolean)} />`;
+}
 
 export function FoldScores({ result, metric, chosen }) {
   const { mean, interval } = result.aggregated_metrics[metric];

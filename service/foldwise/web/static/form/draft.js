@@ -35,7 +35,7 @@ function sentBy(field, draft) {
   if (field.kind === "flag")
     return shown === Boolean(field.fallback) ? undefined : (field.sends ?? shown);
   if (field.kind === "space") return parseSpace(shown.trim());
-  if (field.kind === "value") return shown.trim() ? parseTyped(shown.trim()) : undefined;
+  if (field.kind === "value") return shown.trim() ? parseTyped(shown.trim()) : field.ifEmpty;
   return shown.length ? shown : undefined;
 }
 
@@ -66,5 +66,20 @@ export function fieldAtFault(fields, error) {
     if (field) return field;
   }
 }
+
+/**
+ * A list in the draft is edited through a choice for each item, and an empty one after them that
+ * adds the next. So nothing is on show that has yet to be added, and arrow keys add only one.
+ */
+export const itemChoice = (list, index, member, label, options) => ({
+  path: [list, index, member],
+  label,
+  kind: "choice",
+  options,
+  placeholder: "None",
+  apply: (draft, _, value) => withValue(draft, [list, index], value && { [member]: value }),
+});
+
+export const itemsOf = (draft, list) => (Array.isArray(draft[list]) ? draft[list] : []);
 
 export const named = (names, title = (name) => name) => names.map((name) => [name, title(name)]);

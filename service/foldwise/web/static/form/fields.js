@@ -63,19 +63,11 @@ function Field({ field, form }) {
     <${Failure} id="${id}-error" error=${error} />`;
 }
 
-const Caption = ({ field, attributes, enter }) =>
-  html`<div class="caption">
-    <label for=${attributes.id}>${field.label}</label>
-    ${
-      field.removable &&
-      html`<button type="button" class="quiet" aria-label="Remove ${field.label}" onClick=${() => enter(undefined)}>
-      Remove
-    </button>`
-    }
-  </div>`;
+const Caption = ({ field, attributes }) =>
+  html`<label class="caption" for=${attributes.id}>${field.label}</label>`;
 
 const TextControl = ({ field, shown, enter, attributes }) => html`
-  <${Caption} field=${field} attributes=${attributes} enter=${enter} />
+  <${Caption} field=${field} attributes=${attributes} />
   <input
     type="text"
     autocomplete="off"
@@ -88,7 +80,7 @@ const TextControl = ({ field, shown, enter, attributes }) => html`
   />`;
 
 const ChoiceControl = ({ field, shown, enter, attributes }) => html`
-  <${Caption} field=${field} attributes=${attributes} enter=${enter} />
+  <${Caption} field=${field} attributes=${attributes} />
   <select value=${shown} onChange=${(event) => enter(event.target.value)} ...${attributes}>
     ${field.placeholder && html`<option value="">${field.placeholder}</option>`}
     ${field.options.map(([value, text]) => html`<option key=${value} value=${value}>${text}</option>`)}
@@ -117,28 +109,4 @@ function ChoicesControl({ field, shown, enter, attributes }) {
   </fieldset>`;
 }
 
-/** A list with a button rather than one that acts on change, which arrow keys would set off. */
-function AdderControl({ field, enter, attributes }) {
-  const select = useRef();
-  function add() {
-    if (!select.current.value) return select.current.focus();
-    enter(select.current.value);
-    select.current.value = "";
-  }
-  return html`
-    <${Caption} field=${field} attributes=${attributes} />
-    <div class="adder">
-      <select ref=${select} ...${attributes}>
-        <option value="">${field.placeholder}</option>
-        ${field.options.map(([value, text]) => html`<option key=${value} value=${value}>${text}</option>`)}
-      </select>
-      <button type="button" aria-label=${field.action} onClick=${add}>Add</button>
-    </div>`;
-}
-
-const CONTROLS = {
-  choice: ChoiceControl,
-  choices: ChoicesControl,
-  flag: FlagControl,
-  adder: AdderControl,
-};
+const CONTROLS = { choice: ChoiceControl, choices: ChoicesControl, flag: FlagControl };

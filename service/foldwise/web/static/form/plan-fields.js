@@ -110,7 +110,10 @@ export function splitFields(catalog, dataset, draft) {
     .filter((name) => name in defaults)
     .map((name) => settingField(name, cutter, dataset, nested));
   const shuffle = settings.find((field) => field.path[1] === "shuffle");
-  const shuffles = shuffle && shownIn(shuffle, draft);
+  const holdouts = ["test", "validation"].map(holdoutField);
+  // Only a temporal plan's holdouts are not drawn at random.
+  const drawsHoldout = !("gap" in defaults) && holdouts.some((field) => shownIn(field, draft));
+  const shuffles = drawsHoldout || (shuffle && shownIn(shuffle, draft));
   return [
     {
       ...method,
@@ -118,7 +121,7 @@ export function splitFields(catalog, dataset, draft) {
     },
     ...(nested ? [policy] : []),
     ...settings.filter((field) => shuffles || field.path[1] !== "random_state"),
-    ...["test", "validation"].map(holdoutField),
+    ...holdouts,
   ];
 }
 

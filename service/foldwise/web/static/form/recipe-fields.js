@@ -2,7 +2,7 @@
 
 import { titled } from "../base/format.js";
 import { written } from "../base/json.js";
-import { named, shownIn, withValue } from "./draft.js";
+import { itemChoice, itemsOf, named, shownIn } from "./draft.js";
 
 const FIRST_MODELS = { classification: "logistic_regression", regression: "ridge_regression" };
 
@@ -18,17 +18,16 @@ function modelField(catalog, task) {
     ),
     fallback: FIRST_MODELS[task],
     // Another model's parameters mean something else, even where their names are the same.
-    apply: (draft, _, type) => withValue({ ...draft, model: { type } }, ["tuning", "search_space"]),
+    apply: (draft, _, type) => ({ ...draft, model: { type }, searches: [] }),
   };
 }
 
 /** The catalog's entries for the draft's model and steps. */
 export function recipeOf(catalog, draft, task) {
   const type = shownIn(modelField(catalog, task), draft);
-  const steps = Array.isArray(draft.preprocessing) ? draft.preprocessing : [];
   return {
     model: catalog.models.find((model) => model.name === type),
-    steps: steps.map(
+    steps: itemsOf(draft, "preprocessing").map(
       (step) => catalog.steps.find(({ name }) => name === step?.type) ?? catalog.steps[0],
     ),
   };
@@ -41,10 +40,11 @@ export function recipeFields(catalog, columns, draft, task) {
     catalog.steps.map((step) => step.name),
     titled,
   );
+  const searched = draft.mode === "advanced" ? itemsOf(draft, "searches").map((it) => it?.key) : [];
   const drawer = "Features and weights";
   return [
     modelField(catalog, task),
-    ...paramFields(model, ["model"], "Parameters"),
+    ...paramFields(model, ["model"], "Parameters", searched),
     {
       path: ["exclude_columns"],
       label: "Leave out",
@@ -60,34 +60,33 @@ export function recipeFields(catalog, columns, draft, task) {
       placeholder: "None",
       drawer,
     },
-    ...steps.flatMap((step, index) => stepFields(step, index, stepTypes, columns)),
+    ...steps.flatMap((step, index) => [
+      { ...stepChoice(index, stepTypes), fallback: step.name },
+      ...stepSettings(step, index, columns, searched),
+    ]),
     {
-      path: ["next_step"],
-      label: steps.length ? "More preprocessing" : "Preprocessing",
-      kind: "adder",
-      action: "Add step",
-      placeholder: "Choose a step",
-      options: stepTypes,
-      local: true,
+      ...stepChoice(steps.length, stepTypes),
       hint: "Text is encoded and gaps are filled where the model needs it.",
-      apply: (draft, _, type) => withValue(draft, ["preprocessing", steps.length], { type }),
     },
   ];
 }
 
-function stepFields(step, index, options, columns) {
-  const [place, label] = [["preprocessing", index], `Step ${index + 1}`];
-  const drawer = `${label}: columns and parameters`;
+function stepChoice(index, options) {
+  const label = index ? `Preprocessing, step ${index + 1}` : "Preprocessing";
+  const choice = itemChoice("preprocessing", index, "type", label, options);
+  return { ...choice, apply: (draft, ...edit) => choice.apply(searchesUpTo(index, draft), ...edit) };
+}
+
+/** A search names a step by its position, which from `index` on another step may now have. */
+function searchesUpTo(index, draft) {
+  const isAffected = (search) => Number(search?.key?.split(".")[1]) >= index;
+  return { ...draft, searches: itemsOf(draft, "searches").filter((it) => !isAffected(it)) };
+}
+
+function stepSettings(step, index, columns, searched) {
+  const place = ["preprocessing", index];
+  const drawer = `Step ${index + 1}: columns and parameters`;
   return [
-    {
-      path: [...place, "type"],
-      label,
-      kind: "choice",
-      options,
-      fallback: step.name,
-      removable: true,
-      apply: (draft, _, type) => withValue(withoutStepSearches(draft), place, type && { type }),
-    },
     {
       path: [...place, "columns"],
       label: "Columns",
@@ -96,18 +95,14 @@ function stepFields(step, index, options, columns) {
       hint: "With none ticked, all that suit it.",
       drawer,
     },
-    ...paramFields(step, place, drawer),
+    ...paramFields(step, place, drawer, searched),
   ];
 }
 
-/** A search names a step by its position, which another step may now have. */
-function withoutStepSearches(draft) {
-  const searches = Object.entries(draft.tuning?.search_space ?? {});
-  const kept = searches.filter(([key]) => !key.startsWith("preprocessing."));
-  return withValue(draft, ["tuning", "search_space"], Object.fromEntries(kept));
-}
+/** What a search space calls a parameter of the model or step at `place`. */
+export const searchKey = (place, name) => (place[0] === "model" ? name : [...place, name].join("."));
 
-const paramFields = ({ params }, place, drawer) =>
+const paramFields = ({ params }, place, drawer, searched) =>
   Object.keys(params).map((name) => ({
     path: [...place, "params", name],
     label: name,
@@ -115,4 +110,5 @@ const paramFields = ({ params }, place, drawer) =>
     placeholder: params[name] === null ? "" : written(params, name),
     half: true,
     drawer,
+    ...(searched.includes(searchKey(place, name)) && { disabled: true, placeholder: "Searched" }),
   }));

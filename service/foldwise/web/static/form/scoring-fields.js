@@ -1,10 +1,8 @@
 // The fields for the search, the threshold, the metrics and the gate.
 
 import { titled } from "../base/format.js";
-import { named, shownIn, withValue } from "./draft.js";
-import { recipeOf } from "./recipe-fields.js";
-
-const SPACE = ["tuning", "search_space"];
+import { itemChoice, itemsOf, named, shownIn } from "./draft.js";
+import { recipeOf, searchKey } from "./recipe-fields.js";
 
 /** The catalog's metrics that suit the task and the number of classes. */
 export const metricsFor = (catalog, task, binary) =>
@@ -42,31 +40,30 @@ export function tuningFields(catalog, draft, task, metrics, binary) {
   ];
 }
 
-function searchFields({ model, steps }, draft, metrics) {
+/** A choice of parameter and a field for its values, for each search and then for one more. */
+function spaceFields({ model, steps }, draft) {
   const ofSteps = steps.flatMap(({ params }, index) =>
-    Object.keys(params).map((name) => `preprocessing.${index}.${name}`),
+    Object.keys(params).map((name) => searchKey(["preprocessing", index], name)),
   );
   const keys = [...Object.keys(model.params), ...ofSteps];
-  const searched = Object.keys(draft.tuning?.search_space ?? {}).filter((key) =>
-    keys.includes(key),
-  );
-  const spaces = searched.map((key) => ({
-    path: [...SPACE, key],
-    label: `Values of ${key}`,
-    kind: "space",
-    placeholder: "0.1, 1, 10   or   0.01 to 100 log",
-    removable: true,
-  }));
-  const adder = {
-    path: ["next_search"],
-    label: "Search space",
-    kind: "adder",
-    action: "Add parameter",
-    placeholder: "Choose a parameter",
-    options: named(keys.filter((key) => !searched.includes(key))),
-    local: true,
-    apply: (draft, _, key) => withValue(draft, [...SPACE, key], ""),
-  };
+  const chosen = itemsOf(draft, "searches").map((search) => search?.key);
+  return [...chosen, null].flatMap((key, index) => {
+    const label = index ? `Search space, parameter ${index + 1}` : "Search space";
+    const free = keys.filter((each) => each === key || !chosen.includes(each));
+    const choice = { ...itemChoice("searches", index, "key", label, named(free)), local: true };
+    const values = {
+      path: ["searches", index, "values"],
+      sentAs: ["tuning", "search_space", key],
+      label: `Values of ${key}`,
+      kind: "space",
+      placeholder: "0.1, 1, 10   or   0.01 to 100 log",
+    };
+    return keys.includes(key) ? [choice, values] : [choice];
+  });
+}
+
+function searchFields(recipe, draft, metrics) {
+  const spaces = spaceFields(recipe, draft);
   const strategies = named(["grid", "random", "optuna"], titled);
   const settings = [
     {
@@ -93,11 +90,7 @@ function searchFields({ model, steps }, draft, metrics) {
       half: true,
     },
   ];
-  return [
-    ...(adder.options.length ? [adder] : []),
-    ...spaces,
-    ...(searched.length ? settings : []),
-  ];
+  return spaces.some((field) => field.sentAs) ? [...spaces, ...settings] : spaces;
 }
 
 function thresholdFields(draft, metrics) {
@@ -107,15 +100,19 @@ function thresholdFields(draft, metrics) {
   return shownIn(tune, draft) ? [tune, metric] : [tune];
 }
 
-export function metricFields(metrics, classes) {
+export function metricFields(metrics, classes, draft) {
   const drawer = "Metrics";
   const options = named(
     metrics.map((metric) => metric.name),
     titled,
   );
-  const hint = "With none ticked, the usual ones. The first that you tick is the primary metric.";
+  const choices = { path: ["metrics"], label: "Compute", kind: "choices", options, drawer };
+  const [first] = shownIn(choices, draft);
+  const hint = first
+    ? `${titled(first)} was ticked first, so it is the primary metric unless a search names another.`
+    : "With none ticked, the usual ones.";
   return [
-    { path: ["metrics"], label: "Compute", kind: "choices", options, hint, drawer },
+    { ...choices, hint },
     classes.length === 2 && {
       path: ["positive_label"],
       label: "Positive label",
@@ -146,6 +143,7 @@ export function gateFields(metrics, draft) {
       sentAs: ["gate", metric.higher_is_better ? "min" : "max", metric.name],
       label: metric.higher_is_better ? "At least" : "At most",
       kind: "value",
+      ifEmpty: null, // which is refused, where leaving it out would run the job with no gate
       half: true,
       drawer,
     },

@@ -9,7 +9,7 @@ import { Differences } from "../charts/scores.js";
 import { Checks } from "../show/checks.js";
 import { Card, Failure, Heading, numeric, Picker, Table, Waiting } from "../show/parts.js";
 import { Params } from "../show/tuning.js";
-import { JobLink } from "./jobs.js";
+import { Cautions, JobLink } from "./jobs.js";
 
 export function ComparePage({ query }) {
   const ids = query.getAll("job");
@@ -57,7 +57,10 @@ function Ranking({ comparison, results }) {
       cell: ({ job_id: id, recipe }) =>
         html`<b>${letterOf(comparison, id)}</b> <${JobLink} job=${{ id, model_type: recipe?.model.type }} />`,
     },
-    numeric(titled(comparison.metric), (row) => score(row.mean)),
+    numeric(
+      titled(comparison.metric),
+      (row) => html`<${Cautions} result=${row} /> ${score(row.mean)}`,
+    ),
     numeric("Interval", (row) => (interval(row) ? span(interval(row)) : "–")),
     {
       title: "Parameters",

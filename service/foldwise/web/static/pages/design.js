@@ -111,7 +111,7 @@ function jobSections(catalog, dataset, draft, plan) {
   return {
     Recipe: recipeFields(catalog, free, draft, task),
     Tuning: tuningFields(catalog, draft, task, metrics, binary),
-    Scoring: [...metricFields(metrics, classes), ...gateFields(metrics, draft)],
+    Scoring: [...metricFields(metrics, classes, draft), ...gateFields(metrics, draft)],
   };
 }
 

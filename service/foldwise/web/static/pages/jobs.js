@@ -81,9 +81,13 @@ function useJobs(cursor) {
 function MainScore({ job }) {
   const { value: result } = useLoaded((signal) => get(job.links.result, { signal }), job.id);
   if (!result) return null;
-  const { primary_metric: metric, aggregated_metrics, checks, verdict } = result;
+  const { primary_metric: metric, aggregated_metrics } = result;
   return html`
-    ${verdict?.passed === false && html`<span class="badge failed">failed gate</span>`}
-    ${checks.some((check) => check.severity === "error") && html`<span class="badge error">see checks</span>`}
+    <${Cautions} result=${result} />
     <span class="note"> ${titled(metric)}</span> ${score(aggregated_metrics[metric].mean)}`;
 }
+
+/** Why a score that is shown away from its result should not be taken as it stands. */
+export const Cautions = ({ result: { verdict, checks } }) => html`
+  ${verdict?.passed === false && html`<span class="badge failed">failed gate</span>`}
+  ${checks.some((check) => check.severity === "error") && html`<span class="badge error">see checks</span>`}`;

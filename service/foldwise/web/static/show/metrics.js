@@ -8,7 +8,7 @@ import { Card, numeric, Table } from "./parts.js";
 export function Metrics({ result, chosen }) {
   const names = [...new Set([result.primary_metric, ...Object.keys(result.aggregated_metrics)])];
   const about = `Means over the ${result.nested_cv ? "outer " : ""}folds. The baseline uses no features.`;
-  return html`<${Card} title="Scores" about=${about} tools=${html`<${FoldScoresLegend} />`}>
+  return html`<${Card} title="Scores" about=${about} tools=${html`<${FoldScoresLegend} result=${result} />`}>
     <div class="tiles">
       ${names.map((name) => html`<${Metric} result=${result} name=${name} chosen=${chosen} />`)}
     </div>

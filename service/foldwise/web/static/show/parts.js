@@ -58,7 +58,7 @@ export function Table({ label, columns, rows, isChosen }) {
         ${rows.map(
           (row) =>
             html`<tr class=${isChosen?.(row) ? "chosen" : undefined}>
-              ${shown.map((column) => html`<td class=${look(column)}>${column.cell(row)}</td>`)}
+              ${shown.map((column) => html`<td class=${look(column)}><div>${column.cell(row)}</div></td>`)}
             </tr>`,
         )}
       </tbody>

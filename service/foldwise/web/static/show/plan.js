@@ -88,7 +88,11 @@ function Evidence({ lines, chosen }) {
 function Balance({ counts }) {
   const classes = Object.entries(counts);
   const total = classes.reduce((sum, [, rows]) => sum + rows, 0);
-  const share = (rows) => (rows > 0 && rows < total / 100 ? "<1%" : percent(rows / total));
+  const isSliver = (rows) => rows > 0 && rows < total / 100;
+  function share(rows) {
+    if (isSliver(rows)) return "<1%";
+    return isSliver(total - rows) ? ">99%" : percent(rows / total);
+  }
   if (classes.length > MOST_CLASSES_LISTED) {
     const present = classes.map(([, rows]) => rows).filter(Boolean);
     const ends = new Set([Math.min(...present), Math.max(...present)].map(share));
@@ -97,7 +101,7 @@ function Balance({ counts }) {
   return html`<ul class="balance">
     ${classes.map(
       ([label, rows]) =>
-        html`<li title=${counted(rows, "row")}><span class="note">${label}</span> ${share(rows)}</li>`,
+        html`<li title=${counted(rows, "row")}><span class="note">${label}:</span> ${share(rows)}</li>`,
     )}
   </ul>`;
 }

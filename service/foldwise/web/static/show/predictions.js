@@ -57,8 +57,12 @@ function Figures({ charts, weighted, pending }) {
 
 function PredictionRows({ result, source, fold }) {
   const [cursor, setCursor] = useState(0);
-  const { value: page, error } = useLoaded(() => source.rows(fold, cursor, ROWS_A_PAGE), cursor);
-  if (!page) return null;
+  // A page keeps its own start, so that the old rows are not given the new numbers as they load.
+  const { value: page, error } = useLoaded(
+    async () => ({ start: cursor, ...(await source.rows(fold, cursor, ROWS_A_PAGE)) }),
+    cursor,
+  );
+  if (!page) return html`<${Failure} error=${error} />`;
   const ofLabels = [
     { title: "Actual", cell: (row) => written(row, "actual") },
     { title: "Predicted", cell: (row) => written(row, "prediction") },
@@ -77,16 +81,16 @@ function PredictionRows({ result, source, fold }) {
   ];
   const turn = (text, to) =>
     html`<button aria-disabled=${to == null} onClick=${() => to != null && setCursor(to)}>${text}</button>`;
-  const last = Math.min(cursor + ROWS_A_PAGE, page.total);
+  const last = page.start + page.items.length;
   return html`
     <${Table} label="Predictions" columns=${columns} rows=${page.items} />
     <${Failure} error=${error} />
     <div class="actions">
       <p class="note" role="status">
-        ${count(cursor + 1)} to ${count(last)} of ${count(page.total)}. Row numbers count from 0.
+        ${count(page.start + 1)} to ${count(last)} of ${count(page.total)}. Row numbers count from 0.
       </p>
       <div class="actions">
-        ${turn("Previous", cursor ? cursor - ROWS_A_PAGE : null)} ${turn("Next", page.next_cursor)}
+        ${turn("Previous", page.start ? page.start - ROWS_A_PAGE : null)} ${turn("Next", page.next_cursor)}
       </div>
     </div>`;
 }

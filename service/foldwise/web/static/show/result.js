@@ -10,6 +10,8 @@ import { planTitle, PlanView } from "./plan.js";
 import { Predictions } from "./predictions.js";
 import { FinalSearch, OuterChoices, Params } from "./tuning.js";
 
+const MOST_NAMES_UNFOLDED = 20;
+
 export function ResultView({ result, plan, picture, source, fold, onFold, children }) {
   const [chosen, setChosen] = useState(result.folds[fold - 1]?.fold ?? null);
   function choose(number) {
@@ -51,17 +53,22 @@ function policyFacts(config) {
   return names.map((name) => [name, written(config, name)]);
 }
 
+const columnList = (names) =>
+  names.length > MOST_NAMES_UNFOLDED
+    ? html`<details><summary>${counted(names.length, "column")}</summary>${names.join(", ")}</details>`
+    : names.join(", ");
+
 function recipeFacts(result) {
   const { recipe } = result;
   const withParams = ({ type, params }) =>
     html`${titled(type)} ${Object.keys(params).length > 0 && html`<${Params} params=${params} />`}`;
   const step = (it) =>
     html`<li>
-      ${withParams(it)} <span class="note">on ${it.columns.join(", ")}${it.automatic && " (automatic)"}</span>
+      ${withParams(it)} <span class="note">${it.automatic && "(automatic) "}on ${columnList(it.columns)}</span>
     </li>`;
   return [
     ["Model", recipe && withParams(recipe.model)],
-    ["Features", recipe && (recipe.feature_columns.join(", ") || "None")],
+    ["Features", recipe && (columnList(recipe.feature_columns) || "None")],
     [
       "Preprocessing",
       recipe?.preprocessing.length ? html`<ol>${recipe.preprocessing.map(step)}</ol>` : null,
