@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import httpx
 
-from benchmarks import coverage, jobs, memory, plans, uploads
+from benchmarks import coverage, features, jobs, memory, plans, shapes, uploads
 from foldwise.supervisor import private_service
 
 SECTIONS = {
@@ -16,6 +16,8 @@ SECTIONS = {
     "nested": jobs.run_nested,
     "uploads": uploads.run,
     "memory": memory.run,
+    "shapes": shapes.run,
+    "features": features.run,
 }
 ON_REQUEST = {"coverage": coverage.run}
 

@@ -36,7 +36,5 @@ def run(_: httpx.Client) -> None:
             verdict = f"under 3x {'met' if peak < 3 * matrix else 'MISSED'}"
             sizes = f"{peak / MB:,.0f} MB, {peak / matrix:.2f}x the {matrix / MB:,.0f} MB matrix"
             print(f"a fitting process, {name:25}{sizes}  {verdict}")
-        size = path.stat().st_size
-    print(
-        f"{'the API, during the upload':44}{uploading['api'] / MB:,.0f} MB for a {size / MB:,.0f} MB CSV"
-    )
+        held, size = uploading["api"] / MB, path.stat().st_size / MB
+    print(f"{'the API, during the upload':44}{held:,.0f} MB for a {size:,.0f} MB CSV")

@@ -58,6 +58,7 @@ class Peer:
     grid: dict[str, list[Any]] | None = None
     threshold: bool = False
     scaled: bool = True
+    sparse: bool = False
 
     def ordinary(self, setup: Setup, seed: int) -> dict[str, Any]:
         with self._pipeline(setup, seed) as pipeline:
@@ -102,7 +103,7 @@ class Peer:
         text = [name for name in self.features if name not in numbers]
         columns = make_column_transformer(
             (StandardScaler() if self.scaled else "passthrough", numbers),
-            (OneHotEncoder(handle_unknown="ignore", sparse_output=False), text),
+            (OneHotEncoder(handle_unknown="ignore", sparse_output=self.sparse), text),
         )
         steps = [("columns", columns)] * (self.scaled or bool(text)) + [("model", model)]
         with TemporaryDirectory() as cache, threadpool_limits(setup.thread_limit):

@@ -116,8 +116,13 @@ async def audit_plan(call: Call) -> Answer:
     summary = plan.summary
     table = await open_table(call, await call.find("datasets", summary.dataset_id))
     features = names and [table.resolve(name, "/feature_columns") for name in names]
+    supplied = {
+        held.dataset_id: await open_table(call, await call.find("datasets", held.dataset_id))
+        for held in summary.holdouts.values()
+        if held.dataset_id is not None
+    }
     found = await asyncio.to_thread(
-        audit, table, plan, summary.target_column, summary.task, features
+        audit, table, plan, summary.target_column, summary.task, features, supplied
     )
     return json_answer(Audit(checks=[*summary.checks, *found]))
 

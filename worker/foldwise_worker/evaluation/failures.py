@@ -36,4 +36,6 @@ def watched(place: str) -> Iterator[list[str]]:
 
 
 def _one_line(kind: type, message: object) -> str:
-    return f"{kind.__name__}: {' '.join(str(message).split())[:LONGEST_MESSAGE]}"
+    """The first paragraph: scikit-learn goes on with advice on code that the caller never wrote."""
+    opening = str(message).strip().partition("\n\n")[0]
+    return f"{kind.__name__}: {' '.join(opening.split())[:LONGEST_MESSAGE]}"

@@ -51,8 +51,9 @@ class _Unit:
         outcome: object
         match piece.split(":"):
             case ["audit"]:
+                features = work.spec.features
                 outcome = audit(
-                    work.table, work.plan, target.column, target.task, work.spec.features
+                    work.table, work.plan, target.column, target.task, features, work.others
                 )
             case ["trials", number]:
                 bench = Bench(work, work.plan.folds[int(number) - 1])
