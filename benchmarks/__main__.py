@@ -3,6 +3,7 @@
 import os
 import platform
 import sys
+import warnings
 from importlib.metadata import version
 
 import httpx
@@ -12,7 +13,8 @@ from foldwise.supervisor import private_service
 
 SECTIONS = {
     "plans": plans.run,
-    "ordinary": jobs.run_ordinary,
+    "linear": jobs.run_linear,
+    "trees": jobs.run_trees,
     "nested": jobs.run_nested,
     "uploads": uploads.run,
     "memory": memory.run,
@@ -27,6 +29,7 @@ def main(names: list[str]) -> None:
     if not set(names) <= set(known):
         sys.exit(f"The sections are: {', '.join(known)}.")
     os.environ["PYTHONWARNINGS"] = "ignore"  # for the peer's own processes too
+    warnings.simplefilter("ignore")
     python, sklearn = platform.python_version(), version("scikit-learn")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {python}, scikit-learn {sklearn}")
     with private_service() as url, httpx.Client(base_url=url, timeout=None) as api:

@@ -67,8 +67,16 @@ def run_job(api: httpx.Client, request: dict[str, Any]) -> Any:
 
 @contextmanager
 def peak_growth() -> Iterator[dict[str, int]]:
-    """Fill a dict with the most resident memory that the API, and any other part, gains."""
-    idle = {part: part.memory_info().rss for part in psutil.Process().children(recursive=True)}
+    """Fill a dict with the most memory that the API, and any other part, gains.
+
+    Mapped files are left out: processes share one copy, which the system can take back.
+    """
+
+    def own_memory(part: psutil.Process) -> int:
+        use = part.memory_info()
+        return int(use.rss - getattr(use, "shared", 0))
+
+    idle = {part: own_memory(part) for part in psutil.Process().children(recursive=True)}
     roles = {part: "api" if "api" in part.cmdline() else "fitting" for part in idle}
     peaks, done = {"api": 0, "fitting": 0}, threading.Event()
 
@@ -76,7 +84,7 @@ def peak_growth() -> Iterator[dict[str, int]]:
         while not done.wait(0.002):
             for part, role in roles.items():
                 with suppress(psutil.Error):
-                    peaks[role] = max(peaks[role], part.memory_info().rss - idle[part])
+                    peaks[role] = max(peaks[role], own_memory(part) - idle[part])
 
     sampler = threading.Thread(target=sample)
     sampler.start()

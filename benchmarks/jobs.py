@@ -95,8 +95,8 @@ def run_nested(api: httpx.Client) -> None:
     print(f"{'geometric mean':71}{mean:8.2f}x  3x {'met' if mean >= 3 else 'MISSED'}")
 
 
-def run_ordinary(api: httpx.Client) -> None:
-    heading("ordinary 5-fold")
+def run_linear(api: httpx.Client) -> None:
+    heading("ordinary 5-fold, linear models")
     warm_peer()
     iris = load_iris(as_frame=True).frame.rename(columns={"target": "late"})
     model = "logistic_regression"
@@ -114,6 +114,10 @@ def run_ordinary(api: httpx.Client) -> None:
             ours, theirs, setup = compare_ordinary(api, request_of(dataset, model, peer), peer, 7)
             report(f"{model}, {rows // 1000}k", ours, theirs, 2, str(setup))
 
+
+def run_trees(api: httpx.Client) -> None:
+    heading("ordinary 5-fold, trees")
+    warm_peer()
     frame = mixed(20_000)
     for model in ("random_forest_classifier", "hist_gradient_boosting_classifier"):
         peer = peer_of(frame, model, scaled=False)

@@ -1,4 +1,4 @@
-"""Peak resident memory above idle, mapped files included, on a table of 1M rows."""
+"""Peak memory above idle, on a table of 1M rows."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import timed
 
+PILOT_SECONDS = 1
 SCORERS = {"accuracy": "accuracy", "roc_auc": "roc_auc", "f1": "f1"} | {
     "mse": "neg_mean_squared_error",
     "r2": "r2",
@@ -111,4 +113,10 @@ class Peer:
 
 
 def best_setup(pilot: Callable[[Setup], object]) -> Setup:
-    return min(SETUPS, key=lambda setup: timed(lambda: pilot(setup))[0])
+    def seconds(setup: Setup) -> float:
+        times = [timed(lambda: pilot(setup))[0]]
+        while sum(times) < PILOT_SECONDS:  # one short run is too noisy to choose by
+            times.append(timed(lambda: pilot(setup))[0])
+        return median(times)
+
+    return min(SETUPS, key=seconds)

@@ -1,5 +1,6 @@
 """Uploads: from the first byte until the dataset can be planned."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,7 @@ from benchmarks.harness import answer, heading, report, side_by_side
 from benchmarks.samples import mixed
 
 ROWS_IN_80_MB = 520_000
-RUNS = 5
+RUNS = 9
 
 
 def send(api: httpx.Client, path: Path) -> Any:
@@ -30,6 +31,7 @@ def run(api: httpx.Client) -> None:
         paths = [Path(folder, f"{seed}.csv") for seed in range(RUNS + 1)]
         for path in paths:
             path.write_bytes(path.stem.encode() + body)
+        os.sync()  # or the disk would be busy with them during the timing
         times = side_by_side(
             lambda seed: send(api, paths[seed])["rows"],
             lambda seed: pyarrow.csv.read_csv(paths[seed]).num_rows,

@@ -66,7 +66,7 @@ def _linear(name: str, task: Task) -> ModelKind:
 
 MODELS: dict[str, ModelKind] = {
     **_both("dummy", "sklearn.dummy.Dummy", quick=True),
-    "logistic_regression": _linear("LogisticRegression", "classification"),
+    "logistic_regression": ModelKind("sklearn.linear_model.LogisticRegression", "classification"),
     "linear_regression": _linear("LinearRegression", "regression"),
     "ridge_regression": _linear("Ridge", "regression"),
     "lasso_regression": _linear("Lasso", "regression"),

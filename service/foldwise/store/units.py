@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from secrets import token_hex
+from typing import Literal
 
 import msgspec
 
@@ -16,6 +17,8 @@ from foldwise.store.store import FORMAT, Store
 # Deploys and reboots also lose leases, so a job is given far more of these than crashes.
 MOST_LOST_LEASES = 10
 INLINE = b"="
+
+Lane = Literal["usual", "express", "tail"]
 
 
 class Member(Record):
@@ -70,16 +73,20 @@ WORKER_LOST = Setback(
 
 
 async def claim(
-    store: Store, worker: Member, most: int, held: Collection[str], express: bool = False
+    store: Store, worker: Member, most: int, held: Collection[str], lane: Lane = "usual"
 ) -> list[Claim]:
-    """Lease units. The `express` lane takes only jobs that are idle and not known to be long."""
+    """Lease up to `most` units.
+
+    The `express` lane takes only jobs that are idle and not known to be long. The `tail` lane takes
+    units only if they are the last that wait, and belong to a job that this worker is running.
+    """
     token = token_hex(8)
     found = await store.run(
         "claim",
         token=token,
         most=most,
         held=dict.fromkeys(held, True),
-        express=express,
+        lane=lane,
         format=FORMAT,
         sklearn=worker.sklearn,
         lease_ms=worker.lease_ms,

@@ -14,6 +14,7 @@ from foldwise.recipes.context import Context
 from foldwise.recipes.layout import Intake, Layout, Slot, Stage, origins_of
 from foldwise.recipes.steps import STEPS, build_step
 from foldwise.tables import Table
+from foldwise_worker.evaluation.one_hot import CodeEncoder
 
 Matrix = Any
 
@@ -61,7 +62,9 @@ def fit_layout(
     def fit(stage: Stage, matrix: Matrix) -> Matrix:
         edges = [0] * (len(stage.outputs) + 1)
         if matrix.shape[1]:
-            transformer = fitted.transformers[stage] = build_step(stage.step, context)
+            coded = not words and CodeEncoder.suits(stage)
+            transformer = CodeEncoder(stage) if coded else build_step(stage.step, context)
+            fitted.transformers[stage] = transformer
             try:
                 matrix = transformer.fit_transform(matrix, context.y)
             except ValueError as error:
@@ -105,8 +108,8 @@ def _run(
         runs = _runs(intake.slots, fitted.spans)
         parts = (read(*run) for run in runs)
         if intake.sparse:
-            blocks = [sparse.csc_matrix(part, dtype=float) for part in parts]
-            matrix = sparse.hstack(blocks, format="csc").tocsr()
+            blocks = [sparse.csr_matrix(part, dtype=float) for part in parts]
+            matrix = sparse.hstack(blocks, format="csr")
         else:
             has_words = fitted.words and any(slot.is_text for slot in intake.slots)
             shape = len(rows), sum(map(fitted.width, intake.slots))
@@ -117,12 +120,19 @@ def _run(
 
     def run(stage: Stage) -> None:
         output = apply(stage, gather(stage.intake, "F"))
-        by_column = output.tocsc() if sparse.issparse(output) else output
-        unread.update(dict.fromkeys(stage.outputs, by_column))
+        if sparse.issparse(output) and not _read_whole(stage, fitted.layout):
+            output = output.tocsc()
+        unread.update(dict.fromkeys(stage.outputs, output))
 
     for stage in fitted.layout.stages:
         run(stage)
     return gather(fitted.layout.intake, "C")
+
+
+def _read_whole(stage: Stage, layout: Layout) -> bool:
+    """Whether the model takes a stage's outputs as one block, so that none is cut out by column."""
+    slots, outputs = layout.intake.slots, stage.outputs
+    return outputs[0] in slots and slots[slots.index(outputs[0]) :][: len(outputs)] == outputs
 
 
 def _runs(slots: list[Slot], spans: dict[Slot, Span]) -> list[tuple[Slot, Slot]]:
@@ -142,8 +152,8 @@ def _side_by_side(parts: Any, shape: tuple[int, int], dtype: type, order: Any) -
     start = 0
     for part in parts:
         if sparse.issparse(part):
-            cells = part.tocoo()
-            matrix[cells.row, start + cells.col] = cells.data
+            cells = part.tocoo(copy=False)
+            matrix[:, start:][cells.row, cells.col] = cells.data
         elif part.shape == shape:
             return part.astype(dtype, copy=False)
         else:

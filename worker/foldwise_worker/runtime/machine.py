@@ -7,15 +7,30 @@ from pathlib import Path
 import joblib
 import psutil
 
+CONTAINER = Path("/sys/fs/cgroup")
+
 
 def cores(setting: int | None) -> int:
     return setting or int(joblib.cpu_count())
 
 
-@cache
 def memory_cap(setting: int | None) -> int:
     """The most that one unit may use: by default, three quarters of the memory."""
+    return setting or _total_memory() * 3 // 4
+
+
+def has_spare_memory() -> bool:
+    """Whether half as many units again would fit with ease."""
+    memory = psutil.virtual_memory()
+    used = memory.total - memory.available
+    if _total_memory() < memory.total:
+        used = int((CONTAINER / "memory.current").read_text())
+    return used < _total_memory() / 3
+
+
+@cache
+def _total_memory() -> int:
     total = psutil.virtual_memory().total
     with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return setting or total * 3 // 4
+        total = min(total, int((CONTAINER / "memory.max").read_text()))
+    return total

@@ -14,11 +14,15 @@ from foldwise.store.arq_queue import LeasedWorker
 from foldwise.store.errors import RedisDown
 from foldwise.store.signals import woken
 from foldwise.store.store import Store
+from foldwise_worker.runtime import machine
 from foldwise_worker.runtime.attempt import Attempt
 from foldwise_worker.runtime.children import Children
 
 # The express lane opens once every core has been on its unit for this long.
 CONGESTED_SECONDS = 1
+# Five folds on two cores take three rounds, but two and a half if the last three share the cores.
+# So a full worker takes a job's last few units too, once idle workers have had this long to.
+TAIL_SECONDS = 0.003
 # No lease can be renewed while Redis is down. Afterwards, other workers get this long to do so.
 GRACE_BEATS = 3
 
@@ -35,6 +39,7 @@ class Worker:
         )
         self._arq = LeasedWorker(store.database.redis, self._run_unit)
         self._attempts: dict[str, Attempt] = {}
+        self._express: Attempt | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
         self._beating = asyncio.Event()
@@ -85,23 +90,32 @@ class Worker:
             await asyncio.wait(self._tasks)
 
     async def _claim(self) -> None:
+        claim = partial(units.claim, self._store, self.member, held=self._attempts)
         free = self._cores - len(self._attempts)
-        newest = next(reversed(self._attempts.values()), None)
+        if free >= 0 or self._express not in self._attempts.values():
+            self._express = None  # it has ended, or has come by a core of its own
         if free > 0:
-            claims = await units.claim(self._store, self.member, free, self._attempts)
-            for claim in claims:
-                self._start(claim, cores=free // len(claims))
-        elif newest and free == 0 and newest.seconds > CONGESTED_SECONDS:
-            for claim in await units.claim(self._store, self.member, 1, self._attempts, True):
-                self._start(claim, cores=1)
-        elif newest and free < 0 and newest.seconds > self._settings.express_seconds:
-            newest.stop("long")
+            claims = await claim(free)
+            for each in claims:
+                self._start(each, cores=free // len(claims))
+            return
+        settled = min(attempt.seconds for attempt in self._attempts.values())
+        if free == 0 and self._cores > 1 and settled >= TAIL_SECONDS and machine.has_spare_memory():
+            for each in await claim(self._cores // 2, lane="tail"):
+                self._start(each, cores=1)
+        if self._express and self._express.seconds > self._settings.express_seconds:
+            self._express.stop("long")
+        elif not self._express and settled > CONGESTED_SECONDS:
+            for each in await claim(1, lane="express"):
+                self._express = self._start(each, cores=1)
 
-    def _start(self, claim: units.Claim, cores: int) -> None:
-        self._attempts[claim.unit] = Attempt(self._store, self._settings, claim, cores)
+    def _start(self, claim: units.Claim, cores: int) -> Attempt:
+        attempt = self._attempts[claim.unit] = Attempt(self._store, self._settings, claim, cores)
         task = asyncio.create_task(self._arq.run_claimed(claim.unit))
         self._tasks.add(task)
         task.add_done_callback(partial(self._free, claim.unit))
+        asyncio.get_running_loop().call_later(2 * TAIL_SECONDS, self._wake.set)
+        return attempt
 
     async def _run_unit(self, context: dict[str, Any], unit: str, stage: int, index: int) -> None:
         await self._attempts[unit].run(self._children, stage, index)

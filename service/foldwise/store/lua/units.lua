@@ -41,7 +41,7 @@ end
 local function suits(ref, a)
   if tonumber(redis.call('HGET', key(ref), 'format')) > a.format then return false end
   local run = run_of(ref)
-  if a.express and (run.long or run.running ~= '0') then return false end
+  if a.lane == 'express' and (run.long or run.running ~= '0') then return false end
   if not run.sklearn or run.sklearn == a.sklearn then return true end
   local seen = tonumber(redis.call('HGET', VERSIONS, run.sklearn)) or 0
   if run.running == '0' and now - seen > a.lease_ms then
@@ -58,7 +58,7 @@ end
 -- The express lane takes the newest first, so that a backlog cannot hold it up.
 local function next_unit(a)
   for first = 0, redis.call('ZCARD', UNITS) - 1, 50 do
-    local range = a.express and 'ZREVRANGE' or 'ZRANGE'
+    local range = a.lane == 'express' and 'ZREVRANGE' or 'ZRANGE'
     for _, unit in ipairs(redis.call(range, UNITS, first, first + 49)) do
       if not a.held[unit] and redis.call('ZSCORE', UNITS, unit) and suits(job_of(unit), a) then
         return unit
@@ -84,8 +84,20 @@ local function lease(unit, a)
   return {unit, order, time_spent(run_of(ref)), redis.call('HGETALL', key(ref, 'scratch'))}
 end
 
+local function is_tail(a)
+  local waiting = redis.call('ZRANGE', UNITS, 0, 1)
+  if #waiting ~= 1 then return false end
+  local ref = job_of(waiting[1])
+  local run = run_of(ref)
+  for unit in pairs(a.held) do
+    if job_of(unit) == ref then return 1 + run.size - run.queued <= a.most end
+  end
+  return false
+end
+
 function commands.claim(a)
   local claims = {}
+  if a.lane == 'tail' and not is_tail(a) then return claims end
   while #claims < a.most do
     local unit = next_unit(a)
     if not unit then return claims end

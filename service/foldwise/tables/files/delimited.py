@@ -1,6 +1,7 @@
 """Read CSV and TSV: by Arrow where the rows are regular, and one at a time where they are not."""
 
 import csv
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,9 +24,10 @@ from foldwise.tables.files.header import Row, find_header, usual_length
 from foldwise.tables.files.sheets import sheet_grid
 from foldwise.tables.flaws import excerpt
 
-_AS_TEXT = pyarrow.csv.ConvertOptions(
-    default_column_type=pa.string(), null_values=[""], strings_can_be_null=True
-)
+# No id is negative or has this many decimals, so nothing is lost with such a number's spelling.
+_MEASUREMENT = re.compile(r"-\d+\.\d+|\d+\.\d{5,}")
+_PLAIN_NUMBER = re.compile(r"(?:-?\d+\.?\d*(?:[eE][-+]?\d+)?)?")
+_SAMPLE_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class _Layout:
     header_lines: int  # lines up to the header's last, which may be more than rows
     length: int  # cells in a usual row
     spaced_quotes: bool
+    measurements: list[int]  # the positions of columns that need not be kept as text
 
 
 def read_delimited(content: Content, options: ReadOptions) -> Grid:
@@ -89,7 +92,18 @@ def _layout(lines: list[str], options: ReadOptions) -> _Layout:
     if length < header.reach or any(row.reach > len(header.cells) for row in below):
         length = len(header.cells)
     spaced = re.search(rf'(?m)(^|{re.escape(delimiter)}) +"[^"]', "".join(lines))
-    return _Layout(delimiter, header, ends[header.number], length, bool(spaced))
+    as_usual = delimiter == "," and options.decimal != "," and not options.column_types
+    measurements = _measurements(below[:_SAMPLE_ROWS], length) if as_usual else []
+    return _Layout(delimiter, header, ends[header.number], length, bool(spaced), measurements)
+
+
+def _measurements(rows: list[Row], length: int) -> list[int]:
+    columns = islice(zip(*(row.cells for row in rows), strict=False), length)
+    return [
+        position
+        for position, cells in enumerate(columns)
+        if any(map(_MEASUREMENT.fullmatch, cells)) and all(map(_PLAIN_NUMBER.fullmatch, cells))
+    ]
 
 
 def _has_row_names(header: Row, below: list[Row], lines: list[str]) -> bool:
@@ -116,10 +130,17 @@ def _read_regular(
     parsing = pyarrow.csv.ParseOptions(
         delimiter=layout.delimiter, newlines_in_values=survey.quotes > 0
     )
+    converting = pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(map(str, layout.measurements), pa.float64()),
+        default_column_type=pa.string(),
+        null_values=[""],
+        strings_can_be_null=True,
+    )
     try:
-        table = pyarrow.csv.read_csv(content.utf8(), reading, parsing, _AS_TEXT)
+        table = pyarrow.csv.read_csv(content.utf8(), reading, parsing, converting)
     except pa.ArrowInvalid:
-        return None
+        as_text = dataclasses.replace(layout, measurements=[])
+        return _read_regular(content, as_text, survey, read_as) if layout.measurements else None
     names, columns = list(layout.header.cells[: layout.length]), table.columns
     if any(extra.null_count < len(table) for extra in columns[len(names) :]):
         return None
@@ -140,6 +161,8 @@ def _read_regular(
 
 def _holds_rows(cells: pa.ChunkedArray, layout: _Layout) -> bool:
     """Whether a cell has line ends and a row's worth of delimiters, as after a stray quote."""
+    if cells.type != pa.string():
+        return False
     tall = cells.filter(pc.or_(pc.match_substring(cells, "\n"), pc.match_substring(cells, "\r")))
     most = pc.max(pc.count_substring(tall, layout.delimiter)).as_py()
     return most is not None and most >= layout.length - 1
