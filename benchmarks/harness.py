@@ -1,16 +1,13 @@
 """Timing two things side by side, and printing the outcome."""
 
 import io
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 from typing import Any, TypeVar
 
 import httpx
 import pandas as pd
-import psutil
 
 T = TypeVar("T")
 WAIT = {"Prefer": "wait=3600"}
@@ -63,33 +60,3 @@ def upload(api: httpx.Client, frame: pd.DataFrame) -> str:
 def run_job(api: httpx.Client, request: dict[str, Any]) -> Any:
     job = answer(api.post("/v1/jobs", json=request))
     return answer(api.get(f"/v1/jobs/{job['id']}/result", headers=WAIT))
-
-
-@contextmanager
-def peak_growth() -> Iterator[dict[str, int]]:
-    """Fill a dict with the most memory that the API, and any other part, gains.
-
-    Mapped files are left out: processes share one copy, which the system can take back.
-    """
-
-    def own_memory(part: psutil.Process) -> int:
-        use = part.memory_info()
-        return int(use.rss - getattr(use, "shared", 0))
-
-    idle = {part: own_memory(part) for part in psutil.Process().children(recursive=True)}
-    roles = {part: "api" if "api" in part.cmdline() else "fitting" for part in idle}
-    peaks, done = {"api": 0, "fitting": 0}, threading.Event()
-
-    def sample() -> None:
-        while not done.wait(0.002):
-            for part, role in roles.items():
-                with suppress(psutil.Error):
-                    peaks[role] = max(peaks[role], own_memory(part) - idle[part])
-
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    try:
-        yield peaks
-    finally:
-        done.set()
-        sampler.join()

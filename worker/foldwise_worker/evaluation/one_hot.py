@@ -35,7 +35,8 @@ class CodeEncoder:
 
     def _places(self, codes: NDArray[np.float64]) -> NDArray[np.intp]:
         places: NDArray[np.intp] = np.fmin(codes, self._missing).astype(np.intp, order="C")
-        return places + self._starts[:-1]
+        places += self._starts[:-1]
+        return places
 
     def _encode(self, places: NDArray[np.intp]) -> sparse.csr_matrix:
         rows, per_row = places.shape

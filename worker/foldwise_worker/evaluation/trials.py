@@ -77,9 +77,9 @@ class Bench:
                 yield Attempt(error=cause_of(error))
 
     def _fit_together(self, family: list[Candidate]) -> list[Any] | None:
-        if len(family) == 1:
-            return None
         model = family[0].recipe.model
+        if len(family) == 1 or model.type not in SHORTCUTS:
+            return None
         shortcut, (training, test, _) = SHORTCUTS[model.type], self._prepared(family[0])
         values = [candidate.recipe.model.params[shortcut.parameter] for candidate in family]
         return shortcut.fit(model, values, training, test)
@@ -121,7 +121,6 @@ def candidates_of(work: Work, choices: Sequence[Params]) -> list[Candidate | Ref
 def _family(candidate: Candidate) -> bytes:
     """Equal for candidates that one fit can serve."""
     model = candidate.recipe.model
-    if model.type not in SHORTCUTS:
-        return str(id(candidate)).encode()
-    varied = SHORTCUTS[model.type].parameter
-    return msgspec.json.encode(model.params | {varied: None}, order="sorted")
+    shortcut = SHORTCUTS.get(model.type)
+    varied = {shortcut.parameter: None} if shortcut else {}
+    return msgspec.json.encode(model.params | varied, order="sorted")

@@ -40,6 +40,7 @@ class Work:
     table: Table
     plan: SplitPlan
     others: Mapping[str, Table]
+    _candidates: dict[bytes, Candidate] = field(default_factory=dict, init=False)
     _layouts: dict[bytes, Layout] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -65,6 +66,12 @@ class Work:
         return self.plan.groups(self.table) if self.plan.grouped else None
 
     def candidate(self, params: Params, expect_gaps: bool = False) -> Candidate:
+        key = msgspec.json.encode([params, expect_gaps])
+        if key not in self._candidates:
+            self._candidates[key] = self._arrange(params, expect_gaps)
+        return self._candidates[key]
+
+    def _arrange(self, params: Params, expect_gaps: bool) -> Candidate:
         recipe = self.recipe.tuned(params)
         appetite = appetite_of(build_model(recipe.model, self.context))
         key = msgspec.json.encode([recipe.steps, appetite, expect_gaps])
