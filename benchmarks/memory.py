@@ -32,14 +32,17 @@ def _use(process: psutil.Process) -> NDArray[np.float64]:
 @contextmanager
 def _peak_growth() -> Iterator[NDArray[np.float64]]:
     """Fill in the most that any one process of the service gains."""
-    idle = {part: _use(part) for part in psutil.Process().children(recursive=True)}
+    parts = psutil.Process().children
+    idle = {part: _use(part) for part in parts(recursive=True)}
     peak, done = np.zeros(2), threading.Event()
 
     def sample() -> None:
         while not done.wait(0.002):
-            for part in idle:
+            for part in parts(recursive=True):
                 with suppress(psutil.Error):
-                    np.maximum(peak, _use(part) - idle[part], out=peak)
+                    # A process that is forked meanwhile starts out as its parent.
+                    before = idle[part if part in idle else part.parent()]
+                    np.maximum(peak, _use(part) - before, out=peak)
 
     sampler = threading.Thread(target=sample)
     sampler.start()

@@ -5,11 +5,14 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
+from foldwise.recipes.arranging import ONE_HOT
+from foldwise.recipes.layout import Intake, Slot, Stage
 from foldwise.recipes.models import MODELS
 from foldwise_worker.evaluation import search
 from foldwise_worker.evaluation.fitting import Training
+from foldwise_worker.evaluation.one_hot import CodeEncoder
 from foldwise_worker.evaluation.shortcuts import SHORTCUTS
-from tests.evaluation.oracle import SCORERS, by_column
+from tests.evaluation.oracle import SCORERS, by_column, one_hot
 from tests.evaluation.running import evaluate_here
 from tests.evaluation.samples import FEATURES, mixed
 
@@ -107,3 +110,17 @@ def test_spare_cores_change_no_score(name):
     job = {"target_column": "price", "feature_columns": FEATURES, "cv_config": {"n_folds": 2}}
     one, two = (evaluate_here(mixed(), n, model={"type": name}, **job)[0] for n in (1, 2))
     assert one["aggregated_metrics"] == two["aggregated_metrics"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_coded_text_is_one_hot_encoded_as_scikit_learn_does(seed):
+    rng = np.random.default_rng(seed)
+    codes = rng.integers([2, 30, 6], size=(40, 3)).astype(float)
+    codes[rng.random(codes.shape) < 0.02 * seed] = np.nan
+    slots = [Slot((str(count),), is_text=True, distinct=count) for count in (2, 30, 6)]
+    ours = CodeEncoder(Stage(ONE_HOT, Intake(slots, sparse=False), slots, automatic=True))
+    oracle = one_hot()
+    assert (
+        ours.fit_transform(codes[:20], None).toarray() == oracle.fit_transform(codes[:20])
+    ).all()
+    assert (ours.transform(codes[20:]).toarray() == oracle.transform(codes[20:])).all()

@@ -263,3 +263,18 @@ async def test_a_missing_file_is_damage_unless_its_record_was_just_deleted(store
     await records.delete(store, stored.ref, cascade=False)
     with pytest.raises(Refusal, match="Try again"):
         await store.load(stored.blobs["table"])
+
+
+async def test_the_tail_lane_takes_only_the_last_units_of_a_job_that_the_worker_runs(store):
+    async def tail(held):
+        return await units.claim(store, WORKER, 1, [each.unit for each in held], "tail")
+
+    await submit(store, stages=[4])
+    held = await claim(store, most=2)
+    assert not await tail(held)  # two are left
+    held += await claim(store, most=1)
+    assert not await tail([])
+    await submit(store, "other", stages=[1])
+    assert not await tail(held)  # another job is waiting
+    await jobs.cancel(store, await records.get(store, Ref("red", "jobs", "other")))
+    assert len(await tail(held)) == 1

@@ -179,3 +179,17 @@ def test_numbers_among_many_placeholders_or_with_rare_units_are_not_categories(w
 def test_scales_and_codes_with_digits_are_ordinary_text(words):
     column = column_of(words)
     assert (column.type, column.flaws) == ("text", ())
+
+
+@pytest.mark.parametrize(
+    "late", ["7", "NA", "nan", " 2.5 ", "12 kg", "inf", "1e400", "0x10", "-999"]
+)
+@pytest.mark.parametrize("options", [{}, {"missing_values": ["-999"]}])
+def test_measurements_parsed_at_once_equal_those_read_as_text(late, options):
+    def column(delimiter):  # only commas take the direct route
+        lines = [f"-{row}.25{delimiter}a" for row in range(40)] + [f"{late}{delimiter}b"]
+        return read("\n".join([f"x{delimiter}y", *lines]).encode(), **options)["x"]
+
+    direct, as_text = column(","), column("|")
+    assert (direct.type, direct.values) == (as_text.type, as_text.values)
+    assert [flaw.code for flaw in direct.flaws] == [flaw.code for flaw in as_text.flaws]

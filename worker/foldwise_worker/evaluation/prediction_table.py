@@ -1,5 +1,6 @@
 """Predictions as the columns that callers see."""
 
+import io
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from foldwise.jobs.spec import Target
 from foldwise.planning import Rows
 from foldwise.scoring.predictions import Predictions, Truth
+
+BATCH_ROWS = 65_536
 
 
 def prediction_columns(target: Target, predictions: Predictions) -> dict[str, Any]:
@@ -28,17 +31,20 @@ def out_of_fold_file(
     target: Target, rows: Rows, folds: NDArray[np.integer], truth: Truth, predictions: Predictions
 ) -> bytes:
     """An Arrow file with a line for each test row of each fold, in the dataset's row order."""
-    order = np.argsort(rows, kind="stable")
-    table = pa.table({
-        "row": rows[order].astype(np.int64),
-        "fold": folds[order],
-        "actual": _as_written(target, truth.values[order]),
-        **prediction_columns(target, predictions.take(order)),
-    })  # fmt: skip
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, table.schema) as writer:
-        writer.write_table(table, max_chunksize=65_536)
-    return bytes(sink.getvalue())
+
+    def batch(lines: NDArray[np.intp]) -> pa.RecordBatch:
+        known = {
+            "row": rows[lines].astype(np.int64),
+            "fold": folds[lines].astype(np.int64),
+            "actual": _as_written(target, truth.values[lines]),
+        }
+        return pa.record_batch(known | prediction_columns(target, predictions.take(lines)))
+
+    order, file = np.argsort(rows, kind="stable"), io.BytesIO()
+    with pa.ipc.new_file(file, batch(order[:1]).schema) as writer:
+        for start in range(0, len(order), BATCH_ROWS):
+            writer.write_batch(batch(order[start : start + BATCH_ROWS]))
+    return file.getvalue()
 
 
 def _as_written(target: Target, values: NDArray[Any]) -> Any:

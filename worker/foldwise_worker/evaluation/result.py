@@ -80,7 +80,7 @@ def assemble(
     )
     result = replace(result, checks=result.checks + result_checks(work, result, outcomes, final))
     result = replace(result, verdict=spec.gate and judge(spec.gate, result))
-    numbers = np.repeat(np.arange(1, len(tests) + 1), [len(test) for test in tests])
+    numbers = np.repeat(np.arange(1, len(tests) + 1, dtype=np.int32), [len(test) for test in tests])
     return result, out_of_fold_file(target, rows, numbers, truth, predictions)
 
 
