@@ -71,7 +71,12 @@ def compare_nested(
     def ours(seed: int) -> Any:
         cv_config = {"cv_type": "nested_cv", "random_state": seed}
         result = run_job(api, request | {"cv_config": cv_config})
-        return [fold["outer_score"] for fold in result["nested_cv"]["folds"]]
+        nested, scores = result["nested_cv"], []
+        for search in (result["tuning"] | nested, *nested["folds"]):
+            scores += [trial["score"] for trial in search["trials"]]
+            scores += [search["threshold_selection"]["oof_score"]] if peer.threshold else []
+            scores += [search["outer_score"]] if "outer_score" in search else []
+        return scores
 
     setup = best_setup(lambda setup: peer.nested(setup, 0, most=2))
     return *side_by_side(ours, partial(peer.nested, setup), same_scores, runs), setup

@@ -73,7 +73,7 @@ class Peer:
             )
 
     def nested(self, setup: Setup, seed: int, most: int = 6) -> list[float]:
-        """The final search and the five outer folds, or the first few of these."""
+        """Every score of the final search and the five outer folds, or of the last few."""
         everything = np.arange(len(self.y))
         pairs = [(everything, everything[:0]), *self.folds(5, seed).split(self.features, self.y)]
         with self._pipeline(setup, seed) as pipeline:
@@ -88,13 +88,15 @@ class Peer:
         grid = {f"model__{key}": values for key, values in (self.grid or {}).items()}
         rows, y, folds = self.features.iloc[train], self.y[train], self.folds(3, seed)
         search = GridSearchCV(pipeline, grid, cv=folds, scoring=SCORERS[self.metric_names[0]])
-        search.fit(rows, y)
+        scores = list(search.fit(rows, y).cv_results_["mean_test_score"])
         if self.threshold:
             winner = search.best_estimator_
             inner = cross_val_predict(winner, rows, y, cv=folds, method="predict_proba")
             alarms, hits, _ = metrics.roc_curve(y, inner[:, 1])
-            np.argmax(hits - alarms)
-        return [search.score(self.features.iloc[test], self.y[test])] if len(test) else []
+            scores.append((1 + np.max(hits - alarms)) / 2)  # the best balanced accuracy
+        if len(test):
+            scores.append(search.score(self.features.iloc[test], self.y[test]))
+        return scores
 
     @contextmanager
     def _pipeline(self, setup: Setup, seed: int) -> Iterator[Pipeline]:

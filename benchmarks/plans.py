@@ -76,6 +76,6 @@ def run(api: httpx.Client) -> None:
         for method in list(METHODS)[:3]:
             report(
                 f"{method}, {shape}",
-                *compare_plans(api, frame, method, 1 if "00k" in shape else 7),
+                *compare_plans(api, frame, method, 3),
                 None,
             )

@@ -46,16 +46,16 @@ def _leave_one_out(api: httpx.Client, frame: pd.DataFrame) -> None:
         "metrics": ["mse"],
     }
 
-    def ours(seed: int) -> float:
+    def ours(seed: int) -> list[float]:
         cv_config = {"cv_type": "leave_one_out", "random_state": seed}
         result = run_job(api, request | {"cv_config": cv_config})
-        return float(result["aggregated_metrics"]["mse"]["mean"])
+        return [fold["metrics"]["mse"] for fold in result["folds"]]
 
-    def peer(_: int) -> float:
+    def peer(_: int) -> list[float]:
         x, y, scoring = frame[NUMBERS].to_numpy(), frame.price.to_numpy(), "neg_mean_squared_error"
         scores = cross_val_score(
             LinearRegression(), x, y, cv=LeaveOneOut(), scoring=scoring, n_jobs=2
         )
-        return -float(scores.mean())
+        return list(-scores)
 
     report("leave-one-out, 1k rows", *side_by_side(ours, peer, same_scores, 3), None, "n_jobs=2")

@@ -402,3 +402,12 @@ def test_an_imputer_for_another_marker_copes_with_real_gaps(api):
     assert_same_scores(
         result, make_pipeline(columns, linear_model.Ridge()), frame, frame.price, pairs
     )
+
+
+def test_a_text_column_that_is_empty_in_training_is_dropped_as_in_scikit_learn(api):
+    frame = mixed().assign(city=["Oslo", "Lima"] + [np.nan] * 148)
+    steps = [step("simple_imputer", ["city", "plan"], strategy="most_frequent")]
+    job = {"feature_columns": ["city", "plan"], "cv_config": {"n_folds": 3, "shuffle": False}}
+    result, pairs = run(api, frame, "price", RIDGE, preprocessing=steps, **job)
+    oracle = make_pipeline(SimpleImputer(strategy="most_frequent"), one_hot(), linear_model.Ridge())
+    assert_same_scores(result, oracle, frame[["city", "plan"]].astype(object), frame.price, pairs)

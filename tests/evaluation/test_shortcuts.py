@@ -124,3 +124,8 @@ def test_coded_text_is_one_hot_encoded_as_scikit_learn_does(seed):
         ours.fit_transform(codes[:20], None).toarray() == oracle.fit_transform(codes[:20])
     ).all()
     assert (ours.transform(codes[20:]).toarray() == oracle.transform(codes[20:])).all()
+
+
+def test_a_large_alpha_does_not_blur_the_small_ones_after_it():
+    frame = mixed(gaps=False).assign(amount=lambda f: f.amount / 1e4)
+    assert_equals_grid_search(frame, "ridge_regression", "mse", {"alpha": [1e10, 1e-6, 1e10]})

@@ -5,6 +5,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from foldwise_worker.runtime import machine
 from tests.support.calls import finished, ok, result_of, run_job, submit
 from tests.support.cluster import (
     Cluster,
@@ -169,3 +170,12 @@ def test_long_jobs_do_not_starve_a_short_one(api, start_worker):
     assert run_job(api, **quick_job(api))
     assert fit_outcomes(worker, long_jobs[1]) == ["long"]
     assert fit_outcomes(worker, long_jobs[0]) == []
+
+
+@pytest.mark.skipif(machine.memory_share_in_use() > 0.25, reason="needs a mostly idle machine")
+def test_a_jobs_last_fold_shares_the_cores_and_leaves_room_for_a_short_job(api, start_worker):
+    worker = start_worker(cores=2, express_seconds=1)
+    job = submit(api, **endless_job(api) | {"cv_config": {"n_folds": 3}})
+    wait_for_fit(worker, job, 3)
+    assert run_job(api, **quick_job(api))
+    assert fit_outcomes(worker, job) == []

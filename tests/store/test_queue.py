@@ -277,4 +277,6 @@ async def test_the_tail_lane_takes_only_the_last_units_of_a_job_that_the_worker_
     await submit(store, "other", stages=[1])
     assert not await tail(held)  # another job is waiting
     await jobs.cancel(store, await records.get(store, Ref("red", "jobs", "other")))
-    assert len(await tail(held)) == 1
+    (last,) = await tail(held)
+    await units.give_back(store, last, long=True)
+    assert not await tail(held)

@@ -31,7 +31,8 @@ EVERY_FORMAT = [
 
 
 @pytest.mark.parametrize(
-    "file", [b"", b"\xef\xbb\xbf", " \n\n", "x,y", "x,y\n", "x,y\n,\n", "[]", gzip.compress(b"")]
+    "file",
+    [b"", b"\xef\xbb\xbf", " \n\n", "x,y", "x,y\n", "x,y\n,\n", "[]", gzip.compress(b"", mtime=0)],
 )
 def test_a_file_with_no_rows_is_refused(file):
     assert refusal(read, file).code == "empty_file"

@@ -182,7 +182,7 @@ def test_scales_and_codes_with_digits_are_ordinary_text(words):
 
 
 @pytest.mark.parametrize(
-    "late", ["7", "NA", "nan", " 2.5 ", "12 kg", "inf", "1e400", "0x10", "-999"]
+    "late", ["7", "NA", "nan", "-nan", " 2.5 ", "12 kg", "inf", "1e400", "0x10", "-999"]
 )
 @pytest.mark.parametrize("options", [{}, {"missing_values": ["-999"]}])
 def test_measurements_parsed_at_once_equal_those_read_as_text(late, options):
@@ -193,3 +193,10 @@ def test_measurements_parsed_at_once_equal_those_read_as_text(late, options):
     direct, as_text = column(","), column("|")
     assert (direct.type, direct.values) == (as_text.type, as_text.values)
     assert [flaw.code for flaw in direct.flaws] == [flaw.code for flaw in as_text.flaws]
+
+
+@pytest.mark.parametrize("first", ["-1.0", "-1.5", "2301.10000"])
+def test_one_odd_value_does_not_make_measurements_of_ids(first):
+    ids = [first, *(f"1.{number}" for number in range(1, 13))]
+    column = read("\n".join(["id,y", *(f"{each},a" for each in ids)]).encode())["id"]
+    assert [flaw.code for flaw in column.flaws] == ["merged_numbers"]

@@ -62,7 +62,9 @@ def fit_layout(
     def fit(stage: Stage, matrix: Matrix) -> Matrix:
         edges = [0] * (len(stage.outputs) + 1)
         if matrix.shape[1]:
-            coded = not words and CodeEncoder.suits(stage)
+            # An imputer drops a column that is empty in the training rows.
+            is_whole = matrix.shape[1] == len(stage.intake.slots)
+            coded = is_whole and not words and CodeEncoder.suits(stage)
             transformer = CodeEncoder(stage) if coded else build_step(stage.step, context)
             fitted.transformers[stage] = transformer
             try:

@@ -52,14 +52,14 @@ def _ridges(model: Model, alphas: list[Any], training: Training, _: Matrix) -> l
     dense = not sparse.issparse(training.matrix)
     if not (closed_form and penalised and dense) or model.params.get("positive"):
         return None
-    targets = np.repeat(np.asarray(training.context.y)[:, None], len(alphas), axis=1)
+    # Each alpha is added to that matrix and taken off again, so a large one must not go first.
+    ascending, places = np.unique(np.array(alphas, float), return_inverse=True)
+    targets = np.repeat(np.asarray(training.context.y)[:, None], len(ascending), axis=1)
     together = replace(training, context=replace(training.context, y=targets))
-    fitted = together.fit(_with(model, alpha=np.array(alphas, float)))
-    intercepts = np.broadcast_to(fitted.intercept_, len(alphas))
-    return [
-        _altered(fitted, coef_=coef, intercept_=intercept)
-        for coef, intercept in zip(fitted.coef_, intercepts, strict=True)
-    ]
+    fitted = together.fit(_with(model, alpha=ascending))
+    coefs = np.atleast_2d(fitted.coef_)
+    intercepts = np.broadcast_to(fitted.intercept_, len(ascending))
+    return [_altered(fitted, coef_=coefs[at], intercept_=intercepts[at]) for at in places]
 
 
 @dataclass(frozen=True)

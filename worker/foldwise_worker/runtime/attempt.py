@@ -26,7 +26,7 @@ from foldwise_worker.runtime.messages import Assignment, Done, Failed
 T = TypeVar("T")
 
 # Why a unit is stopped from outside: its lease is `lost` (which a cancel also does), the worker
-# is `stopping`, or it has proved too `long` for the express lane.
+# is `stopping`, or it has proved too `long` or too large to run without a core of its own.
 Stop = Literal["lost", "stopping", "long"]
 
 WATCH_SECONDS = 0.1

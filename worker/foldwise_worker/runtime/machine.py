@@ -19,13 +19,12 @@ def memory_cap(setting: int | None) -> int:
     return setting or _total_memory() * 3 // 4
 
 
-def has_spare_memory() -> bool:
-    """Whether half as many units again would fit with ease."""
+def memory_share_in_use() -> float:
     memory = psutil.virtual_memory()
     used = memory.total - memory.available
     if _total_memory() < memory.total:
         used = int((CONTAINER / "memory.current").read_text())
-    return used < _total_memory() / 3
+    return used / _total_memory()
 
 
 @cache

@@ -23,6 +23,8 @@ CONGESTED_SECONDS = 1
 # Five folds on two cores take three rounds, but two and a half if the last three share the cores.
 # So a full worker takes a job's last few units too, once idle workers have had this long to.
 TAIL_SECONDS = 0.003
+# Shares of the memory in use: below one, such units may start; above the other, they are put back.
+AMPLE_MEMORY, TIGHT_MEMORY = 1 / 3, 3 / 4
 # No lease can be renewed while Redis is down. Afterwards, other workers get this long to do so.
 GRACE_BEATS = 3
 
@@ -99,8 +101,11 @@ class Worker:
             for each in claims:
                 self._start(each, cores=free // len(claims))
             return
-        settled = min(attempt.seconds for attempt in self._attempts.values())
-        if free == 0 and self._cores > 1 and settled >= TAIL_SECONDS and machine.has_spare_memory():
+        newest = next(reversed(self._attempts.values()))
+        settled, memory = newest.seconds, machine.memory_share_in_use()
+        if free < 0 and memory > TIGHT_MEMORY:
+            newest.stop("long")
+        if free == 0 and self._cores > 1 and settled >= TAIL_SECONDS and memory < AMPLE_MEMORY:
             for each in await claim(self._cores // 2, lane="tail"):
                 self._start(each, cores=1)
         if self._express and self._express.seconds > self._settings.express_seconds:

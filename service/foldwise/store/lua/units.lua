@@ -89,6 +89,7 @@ local function is_tail(a)
   if #waiting ~= 1 then return false end
   local ref = job_of(waiting[1])
   local run = run_of(ref)
+  if run.long then return false end
   for unit in pairs(a.held) do
     if job_of(unit) == ref then return 1 + run.size - run.queued <= a.most end
   end
@@ -139,7 +140,8 @@ end
 
 function commands.give_back(a)
   if not holds(a.unit, a.token) then return end
-  if a.long then redis.call('HSET', key(job_of(a.unit), 'run'), 'long', 1) end
+  -- After a crash too, which may have been for lack of memory, the job waits for cores of its own.
+  if a.long or a.setback then redis.call('HSET', key(job_of(a.unit), 'run'), 'long', 1) end
   requeue(a.unit, a.setback)
 end
 

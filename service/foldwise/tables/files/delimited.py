@@ -24,10 +24,11 @@ from foldwise.tables.files.header import Row, find_header, usual_length
 from foldwise.tables.files.sheets import sheet_grid
 from foldwise.tables.flaws import excerpt
 
-# No id is negative or has this many decimals, so nothing is lost with such a number's spelling.
-_MEASUREMENT = re.compile(r"-\d+\.\d+|\d+\.\d{5,}")
+# A column with several negative fractions holds no ids, so nothing is lost with its spelling.
+_NEGATIVE_FRACTION = re.compile(r"-\d+\.\d*[1-9]\d*")
+_SEVERAL = 3
 _PLAIN_NUMBER = re.compile(r"(?:-?\d+\.?\d*(?:[eE][-+]?\d+)?)?")
-_SAMPLE_ROWS = 16
+_SAMPLE_ROWS = 24
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ def _measurements(rows: list[Row], length: int) -> list[int]:
     return [
         position
         for position, cells in enumerate(columns)
-        if any(map(_MEASUREMENT.fullmatch, cells)) and all(map(_PLAIN_NUMBER.fullmatch, cells))
+        if len(set(filter(_NEGATIVE_FRACTION.fullmatch, cells))) >= _SEVERAL
+        and all(map(_PLAIN_NUMBER.fullmatch, cells))
     ]
 
 
@@ -139,6 +141,9 @@ def _read_regular(
     try:
         table = pyarrow.csv.read_csv(content.utf8(), reading, parsing, converting)
     except pa.ArrowInvalid:
+        table = None
+    # Arrow takes more spellings for NaN than are missing values.
+    if table is None or any(pc.any(pc.is_nan(table[at])).as_py() for at in layout.measurements):
         as_text = dataclasses.replace(layout, measurements=[])
         return _read_regular(content, as_text, survey, read_as) if layout.measurements else None
     names, columns = list(layout.header.cells[: layout.length]), table.columns
