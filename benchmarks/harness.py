@@ -3,13 +3,15 @@
 import io
 from collections.abc import Callable
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any, TypeVar
 
 import httpx
 import pandas as pd
 
 T = TypeVar("T")
+# BLAS threads spin for a while after their work, which would slow whatever is timed next.
+SETTLE_SECONDS = 0.2
 WAIT = {"Prefer": "wait=3600"}
 
 
@@ -25,7 +27,9 @@ def side_by_side(
     """Give both median times. Each run has a new seed, so foldwise has never seen its plan."""
     our_times, peer_times = [], []
     for seed in range(1, runs + 1):
+        sleep(SETTLE_SECONDS)
         our_time, our_answer = timed(lambda: ours(seed))  # noqa: B023
+        sleep(SETTLE_SECONDS)
         peer_time, peer_answer = timed(lambda: peer(seed))  # noqa: B023
         same(our_answer, peer_answer)
         our_times.append(our_time)
