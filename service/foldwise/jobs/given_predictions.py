@@ -7,8 +7,8 @@ from foldwise.contract.problems import Refusal, listing
 from foldwise.jobs.spec import Target
 from foldwise.jobs.target import class_positions, read_truth
 from foldwise.planning import SplitPlan
-from foldwise.scoring.predictions import Floats, Output, Predictions
-from foldwise.tables import Table
+from foldwise.scoring.predictions import OUTPUTS, Floats, Output, Predictions
+from foldwise.tables import Column, Table
 
 POINTER = "/predictions_dataset_id"
 # Probabilities are often rounded to a few digits when saved.
@@ -36,8 +36,7 @@ def read_predictions(
 
 
 def given_outputs(folds: list[Predictions]) -> set[Output]:
-    possible: tuple[Output, ...] = ("predictions", "ranking", "probabilities")
-    return {output for output in possible if folds[0].has(output)}
+    return {output for output in OUTPUTS if folds[0].has(output)}
 
 
 def _refusal(detail: str) -> Refusal:
@@ -79,18 +78,19 @@ def _numbers(given: Table, name: str, may_be_missing: bool = False) -> Floats:
     column = given.column(name, "feature", POINTER)
     if not column.is_numeric:
         raise _refusal(f"`{name}` of the predictions must hold numbers, but is {column.type}.")
-    if column.missing and not may_be_missing:
-        raise _refusal(f"`{name}` of the predictions has {column.missing:,} missing values.")
-    return column.numbers()
+    return (column if may_be_missing else _complete(column, name)).numbers()
 
 
 def _targets(given: Table, name: str, target: Target) -> NDArray[np.number]:
     if target.task == "regression":
         return _numbers(given, name)
-    column = given.column(name, "feature", POINTER)
+    return class_positions(_complete(given.column(name, "feature", POINTER), name), target, POINTER)
+
+
+def _complete(column: Column, name: str) -> Column:
     if column.missing:
         raise _refusal(f"`{name}` of the predictions has {column.missing:,} missing values.")
-    return class_positions(column, target, POINTER)
+    return column
 
 
 def _probabilities(given: Table, target: Target) -> Floats | None:
@@ -100,7 +100,7 @@ def _probabilities(given: Table, target: Target) -> Floats | None:
     names = [f"probability_{label}" for label in target.class_names]
     if target.positive is not None and len(present) == 1:
         (name,) = present
-        is_first = given.resolve(name, POINTER).casefold() == names[0].casefold()
+        is_first = name.casefold() == names[0].casefold()
         one = _numbers(given, names[0] if is_first else names[1])
         probabilities = np.column_stack([one, 1 - one] if is_first else [1 - one, one])
     else:

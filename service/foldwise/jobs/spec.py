@@ -13,6 +13,7 @@ from foldwise.tables import Table, conform
 RESULT = "result.json"
 PREDICTIONS = "predictions.arrow"
 MODEL = "model.skops"
+KEPT = (RESULT, PREDICTIONS, MODEL)
 
 Unit = list[str]
 

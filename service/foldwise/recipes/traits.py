@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import StackingClassifier
 from sklearn.utils import get_tags
 
-from foldwise.scoring.predictions import Output
+from foldwise.scoring.predictions import OUTPUTS, Output
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def outputs_of(estimator: Any) -> set[Output]:
     # A stack makes its default final model, a logistic regression, only when it is fitted.
     default_stack = isinstance(estimator, StackingClassifier) and estimator.final_estimator is None
     if default_stack or hasattr(estimator, "predict_proba"):
-        return {"predictions", "ranking", "probabilities"}
+        return set(OUTPUTS)
     if hasattr(estimator, "decision_function"):
         return {"predictions", "ranking"}
     return {"predictions"}

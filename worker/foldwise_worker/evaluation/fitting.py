@@ -13,11 +13,9 @@ from foldwise.recipes.building import build_model
 from foldwise.recipes.context import Context
 from foldwise.recipes.models import MODELS
 from foldwise.recipes.steps import reads_words
-from foldwise.scoring.predictions import Floats, Output, Predictions
+from foldwise.scoring.predictions import OUTPUTS, Floats, Output, Predictions
 from foldwise_worker.evaluation.matrices import Matrix, Preprocessor, fit_layout
 from foldwise_worker.evaluation.work import Candidate, Work
-
-EVERYTHING: tuple[Output, ...] = ("predictions", "ranking", "probabilities")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def predict_with(
     estimator: Any,
     matrix: Matrix,
     vocabulary: NDArray[Any] | None,
-    needs: Collection[Output] = EVERYTHING,
+    needs: Collection[Output] = OUTPUTS,
     predicts_likeliest: bool = False,
 ) -> Predictions:
     """Predict once. Classes come back as positions in `vocabulary`, absent ones included."""

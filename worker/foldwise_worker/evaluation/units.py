@@ -11,7 +11,7 @@ from foldwise.audit import audit
 from foldwise.contract.checks import Check
 from foldwise.contract.recipes import Params
 from foldwise.contract.results import SearchResult
-from foldwise.jobs import MODEL, PREDICTIONS, RESULT
+from foldwise.jobs import KEPT, MODEL, PREDICTIONS, RESULT
 from foldwise_worker.evaluation.failures import watched
 from foldwise_worker.evaluation.final_model import fit_final, save, score_holdouts
 from foldwise_worker.evaluation.folds import evaluate_fold
@@ -36,7 +36,7 @@ def run_unit(
             unit.run(piece)
             on_piece()
     if RESULT in unit.made:
-        return {name: unit.made[name] for name in (RESULT, PREDICTIONS, MODEL) if name in unit.made}
+        return {name: unit.made[name] for name in KEPT if name in unit.made}
     return unit.made
 
 

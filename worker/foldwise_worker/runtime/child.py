@@ -23,7 +23,7 @@ from foldwise.contract.checks import Check
 from foldwise.contract.jobs import JobError
 from foldwise.contract.problems import Refusal
 from foldwise.contract.results import Result
-from foldwise.jobs import MODEL, PREDICTIONS, RESULT, JobSpec
+from foldwise.jobs import KEPT, RESULT, JobSpec
 from foldwise.planning import SplitPlan
 from foldwise.store.blobs import mapped, storage_errors
 from foldwise.store.errors import StorageDown
@@ -99,7 +99,7 @@ def _evaluate(assignment: Assignment, on_piece: Callable[[], None]) -> Done:
     earlier = _Blobs(assignment.scratch_files | assignment.scratch_bytes)
     made = run_unit(work, pieces, earlier, assignment.cores, on_piece)
     scratch = {name: memoryview(blob) for name, blob in made.items()}
-    kept = {name: scratch.pop(name) for name in (RESULT, PREDICTIONS, MODEL) if name in scratch}
+    kept = {name: scratch.pop(name) for name in KEPT if name in scratch}
     return Done(pieces=len(pieces), kept=kept, scratch=scratch)
 
 
