@@ -5,16 +5,15 @@ import json
 
 import msgspec
 import pandas as pd
-import pyarrow as pa
 
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.limits import Limits
 from foldwise.jobs import RESULT, plan_request_of, prepare_job
 from foldwise.planning import make_plan
-from foldwise.tables import Table
 from foldwise_worker.evaluation import Work, run_unit
 from tests.evaluation.oracle import pairs_of
 from tests.support.calls import finished, ok, refused, run_job, submit, upload
+from tests.support.tables import typed
 
 
 def evaluate(api, frame, **job):
@@ -51,7 +50,7 @@ def check_codes(result):
 def evaluate_here(frame, cores=1, **job):
     """Run the engine in this process, for tests that watch how it works."""
     request = msgspec.convert({"dataset_id": "frame", **job}, JobRequest)
-    table = Table.from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
+    table = typed(frame)
     plan = make_plan(plan_request_of(request), table, {}, Limits())
     work, blobs = Work("job", prepare_job(request, table, plan, {}, Limits()), table, plan, {}), {}
     for stage in work.spec.stages:

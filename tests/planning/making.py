@@ -2,7 +2,6 @@
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from foldwise.contract.limits import Limits
@@ -10,12 +9,13 @@ from foldwise.contract.plans import PlanRequest
 from foldwise.contract.problems import Refusal
 from foldwise.planning import make_plan
 from foldwise.tables import Table
+from tests.support.tables import typed
 
 REQUEST_FIELDS = ("target_column", "task", "missing_target", "holdouts")
 
 
 def table_of(columns):
-    return columns if isinstance(columns, Table) else Table.from_arrow(pa.table(columns))
+    return columns if isinstance(columns, Table) else typed(columns)
 
 
 def plan_of(columns, cv_type=None, *, supplied=None, limits=None, **fields):

@@ -7,7 +7,7 @@ import pyarrow.parquet
 import pytest
 
 from foldwise.tables import export
-from tests.tables.files import read
+from tests.ingest.files import read
 
 LABELS = ["=1+1", "+x", "-x", "@SUM(A1)", "-2+3", "'=kept", "''-a", "'plain", "a,b", '"q"', "-5"]
 TABLE = pa.table({"=name": LABELS, "n": [-0.1 * i - 0.5 for i in range(len(LABELS))]})

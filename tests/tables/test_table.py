@@ -4,12 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from foldwise.tables import Table, describe
-from tests.tables.files import as_arrow, read, reading, refusal
+from foldwise.ingest import describe
+from foldwise.tables import Table
+from tests.ingest.files import as_arrow, read, reading, refusal
+from tests.support.tables import typed
 
 
 def column(values):
-    return Table.from_arrow(pa.table({"x": values}))["x"]
+    return typed({"x": values})["x"]
 
 
 @pytest.mark.parametrize("repeats", [1, 30])

@@ -3,9 +3,7 @@
 import asyncio
 import os
 from contextlib import nullcontext
-from hashlib import sha256
 
-import msgspec
 import pyarrow as pa
 from msgspec.structs import replace
 
@@ -16,14 +14,13 @@ from foldwise.api.uploads import Upload, spooled
 from foldwise.contract.datasets import Dataset, ReadOptions
 from foldwise.contract.limits import MIB, Limits
 from foldwise.contract.pages import DatasetPage
+from foldwise.ingest import Reading, dataset_ids, describe, read_table
 from foldwise.store import records
 from foldwise.store.jobs import TABLE
 from foldwise.store.records import Stored
-from foldwise.tables import Reading, Table, describe, read_table
+from foldwise.tables import Table
 
 LARGE_BYTES = 16 * MIB
-# Formats that a file is read as anyway, so that naming one makes no new dataset.
-EVIDENT = ("csv", "parquet", "arrow", "xlsx")
 
 BINARY = {"type": "string", "format": "binary"}
 FORM = {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
@@ -51,9 +48,8 @@ async def upload_dataset(call: Call) -> Answer:
     with spooled(call) as upload:
         await upload.receive(call)
         options = replace(options, format=options.format or upload.format)
-        plain = replace(options, format=None) if options.format in EVIDENT else options
-        for identity in (plain, options):
-            ref = call.ref("datasets", _dataset_id(upload, identity))
+        for dataset_id in dataset_ids(upload.digest.digest(), options):
+            ref = call.ref("datasets", dataset_id)
             known = await records.reuse(call.store, ref)
             if known is None:
                 break
@@ -96,18 +92,6 @@ ENDPOINTS = [upload_dataset, list_datasets, get_dataset, delete_dataset]
 
 async def open_table(call: Call, dataset: Stored) -> Table:
     return await call.service.tables.open(dataset.blobs[TABLE])
-
-
-def _dataset_id(upload: Upload, options: ReadOptions) -> str:
-    # Only the options that are set, so that adding an option to foldwise changes no id.
-    unset = ReadOptions()
-    given = {
-        name: value
-        for name, value in msgspec.structs.asdict(options).items()
-        if value != getattr(unset, name)
-    }
-    identity = upload.digest.digest() + msgspec.json.encode(given, order="sorted")
-    return sha256(identity).hexdigest()[:32]
 
 
 def _read(

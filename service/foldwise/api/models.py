@@ -14,11 +14,12 @@ from foldwise.api.results import succeeded
 from foldwise.api.waiting import current_job, until_finished
 from foldwise.contract.jobs import Predicted, PredictRequest
 from foldwise.contract.problems import Refusal
+from foldwise.ingest import from_records
 from foldwise.jobs import MODEL, PREDICTIONS, JobSpec, rows_to_predict
 from foldwise.store import jobs, records, units
 from foldwise.store.jobs import ANSWER, ROWS, TABLE
 from foldwise.store.records import Stored
-from foldwise.tables import Table, from_records
+from foldwise.tables import Table
 
 OCTETS = "application/octet-stream"
 VERSION_HEADER = "Foldwise-Scikit-Learn-Version"

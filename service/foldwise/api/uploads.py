@@ -13,6 +13,7 @@ import multipart
 from foldwise.api.call import SMALL_BYTES, Call
 from foldwise.contract.datasets import Format
 from foldwise.contract.problems import Refusal
+from foldwise.ingest import SUFFIXES
 from foldwise.store.blobs import storage_errors
 
 BATCH_BYTES = 4 * 1024 * 1024
@@ -27,13 +28,6 @@ FORMATS: dict[str, Format] = {
     "application/vnd.apache.arrow.file": "arrow",
     "application/vnd.apache.arrow.stream": "arrow",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
-}
-# Browsers and curl send these with no useful media type, and their first bytes do not tell.
-SUFFIXES: dict[str, Format] = {
-    ".tsv": "tsv",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
 }
 
 

@@ -15,8 +15,9 @@ from foldwise.audit.identifiers import describing_features
 from foldwise.audit.scope import Scope, values_of
 from foldwise.contract.checks import Check
 from foldwise.contract.problems import Refusal
+from foldwise.ingest import conform
 from foldwise.planning import Pair, Rows
-from foldwise.tables import Column, Table, conform
+from foldwise.tables import Column, Table
 
 _FEWEST_ROWS = 3
 _SMALLEST_SHARE = 0.005

@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.audit.hashing import hash_rows
 from foldwise.audit.scope import Scope, values_of
+from foldwise.ingest import clock_of
 from foldwise.planning import Rows
 from foldwise.tables import Column
 
@@ -19,7 +20,7 @@ def previous_rows(scope: Scope, target: Column) -> Rows:
     rows, config = scope.plan.rows, scope.plan.summary.cv_config
     order = np.arange(len(rows))
     if config.time_column is not None:
-        clock = scope.table.clock(config.time_column, config.time_format)
+        clock = clock_of(scope.table, config.time_column, config.time_format)
         assert clock is not None
         order = np.argsort(values_of(clock, rows), kind="stable")
         for key in _panel_keys(scope, clock, rows[order[-_PROBED_ROWS:]]):

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from foldwise.ingest import conform
 from foldwise.jobs.spec import Target
 from foldwise.jobs.target import read_truth
 from foldwise.planning import Rows, SplitPlan
 from foldwise.scoring.predictions import Truth
-from foldwise.tables import Table, conform
+from foldwise.tables import Table
 
 
 class HoldoutData(NamedTuple):

@@ -7,7 +7,8 @@ from foldwise.contract.checks import Check
 from foldwise.contract.jobs import Gate
 from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import Model, Step, Tuning
-from foldwise.tables import Table, conform
+from foldwise.ingest import conform
+from foldwise.tables import Table
 
 # The blobs that a finished job keeps.
 RESULT = "result.json"

@@ -12,7 +12,7 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.plans import CvConfig, Fold, Plan, PlanRequest, Split
 from foldwise.contract.problems import Refusal
 from foldwise.planning import target as targets
-from foldwise.planning.checks import Draft, check_plan
+from foldwise.planning.checks import UncheckedPlan, check_plan
 from foldwise.planning.cut import Cut
 from foldwise.planning.evidence import describe_splits, identify
 from foldwise.planning.folds import Folds
@@ -67,7 +67,7 @@ def make_plan(
         final_splits=inner_splits[-1] if inner_splits else [],
         holdouts=reserved.summaries,
     )
-    checks = check_plan(Draft(summary, folds, roles, stood_in_for, len(distinct)))
+    checks = check_plan(UncheckedPlan(summary, folds, roles, stood_in_for, len(distinct)))
     summary = msgspec.structs.replace(summary, checks=checks + _column_checks(table, summary))
     return SplitPlan(summary, folds, inner_shapes, reserved.holdout_rows, distinct)
 

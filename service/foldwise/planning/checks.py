@@ -18,7 +18,7 @@ _UNEQUAL_RATIO = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class UncheckedPlan:
     """A plan that lacks only its checks."""
 
     summary: Plan
@@ -32,17 +32,17 @@ class Draft:
         return METHODS[policy_of(self.summary.cv_config)].family
 
 
-def check_plan(draft: Draft) -> list[Check]:
-    return [check for find in _FINDERS for check in find(draft)]
+def check_plan(plan: UncheckedPlan) -> list[Check]:
+    return [check for find in _FINDERS for check in find(plan)]
 
 
-def _given_folds_overlap(draft: Draft) -> Iterator[Check]:
-    if draft.family == "given":
-        yield from overlaps(draft.folds, draft.roles)
+def _given_folds_overlap(plan: UncheckedPlan) -> Iterator[Check]:
+    if plan.family == "given":
+        yield from overlaps(plan.folds, plan.roles)
 
 
-def _no_clock(draft: Draft) -> Iterator[Check]:
-    if draft.family == "temporal" and draft.roles.clock is None:
+def _no_clock(plan: UncheckedPlan) -> Iterator[Check]:
+    if plan.family == "temporal" and plan.roles.clock is None:
         yield Check(
             code="row_order_as_time",
             severity="warning",
@@ -51,10 +51,10 @@ def _no_clock(draft: Draft) -> Iterator[Check]:
         )
 
 
-def _undated_rows(draft: Draft) -> Iterator[Check]:
-    clock = draft.roles.clock
-    if clock and (count := len(clock.undated(draft.folds.rows))):
-        outcome = "placed last" if draft.family == "temporal" else "not checked for overlap"
+def _undated_rows(plan: UncheckedPlan) -> Iterator[Check]:
+    clock = plan.roles.clock
+    if clock and (count := len(clock.undated(plan.folds.rows))):
+        outcome = "placed last" if plan.family == "temporal" else "not checked for overlap"
         yield Check(
             code="missing_timestamps",
             severity="warning",
@@ -64,10 +64,10 @@ def _undated_rows(draft: Draft) -> Iterator[Check]:
         )
 
 
-def _absent_classes(draft: Draft) -> Iterator[Check]:
-    if draft.roles.classes is None:
+def _absent_classes(plan: UncheckedPlan) -> Iterator[Check]:
+    if plan.roles.classes is None:
         return
-    summary = draft.summary
+    summary = plan.summary
     splits = dict(_every_fold(summary))
     splits |= {f"the `{name}` holdout": held.split for name, held in summary.holdouts.items()}
     classes: set[str] = set()
@@ -84,7 +84,7 @@ def _absent_classes(draft: Draft) -> Iterator[Check]:
             code="class_missing_from_fold",
             severity="warning",
             message=f"One side of {places[0]}{more} lacks a class of "
-            f"`{draft.roles.classes.column}`: {listing(sorted(classes))}.",
+            f"`{plan.roles.classes.column}`: {listing(sorted(classes))}.",
             remedy="Use a stratified method or fewer folds, or merge rare classes.",
             evidence={"classes": sorted(classes), "count": len(places), "where": places[:20]},
         )
@@ -99,8 +99,8 @@ def _every_fold(summary: Plan) -> Iterator[tuple[str, Split]]:
         yield f"final split {fold.fold}", fold.split
 
 
-def _unequal_folds(draft: Draft) -> Iterator[Check]:
-    sizes = [fold.split.test_rows for fold in draft.summary.folds]
+def _unequal_folds(plan: UncheckedPlan) -> Iterator[Check]:
+    sizes = [fold.split.test_rows for fold in plan.summary.folds]
     least, most = min(sizes), max(sizes)
     if most > _UNEQUAL_RATIO * least:
         yield Check(
@@ -113,8 +113,8 @@ def _unequal_folds(draft: Draft) -> Iterator[Check]:
         )
 
 
-def _identical_repeats(draft: Draft) -> Iterator[Check]:
-    total, distinct = len(draft.folds), draft.distinct_folds
+def _identical_repeats(plan: UncheckedPlan) -> Iterator[Check]:
+    total, distinct = len(plan.folds), plan.distinct_folds
     if distinct < total:
         yield Check(
             code="identical_repeats",
@@ -126,9 +126,9 @@ def _identical_repeats(draft: Draft) -> Iterator[Check]:
         )
 
 
-def _not_stratified(draft: Draft) -> Iterator[Check]:
-    if asked := draft.stood_in_for:
-        used = policy_of(draft.summary.cv_config)
+def _not_stratified(plan: UncheckedPlan) -> Iterator[Check]:
+    if asked := plan.stood_in_for:
+        used = policy_of(plan.summary.cv_config)
         yield Check(
             code="not_stratified",
             severity="info",
@@ -138,19 +138,19 @@ def _not_stratified(draft: Draft) -> Iterator[Check]:
         )
 
 
-def _targets_excluded(draft: Draft) -> Iterator[Check]:
-    if count := draft.summary.missing_target_rows:
+def _targets_excluded(plan: UncheckedPlan) -> Iterator[Check]:
+    if count := plan.summary.missing_target_rows:
         yield Check(
             code="missing_target_excluded",
             severity="info",
-            message=f"`{draft.summary.target_column}` has no value in {counted(count, 'row')}, "
+            message=f"`{plan.summary.target_column}` has no value in {counted(count, 'row')}, "
             "left out of every fold.",
             remedy="Make sure that the remaining rows are typical of those you will predict.",
             evidence={"rows": count},
         )
 
 
-_FINDERS: Sequence[Callable[[Draft], Iterator[Check]]] = (
+_FINDERS: Sequence[Callable[[UncheckedPlan], Iterator[Check]]] = (
     _given_folds_overlap,
     _no_clock,
     _undated_rows,

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from foldwise.contract.plans import CvConfig
 from foldwise.contract.problems import Refusal
+from foldwise.ingest import clock_of
 from foldwise.planning import clock as time
 from foldwise.planning.clock import Clock, Instants
 from foldwise.planning.folds import Rows
@@ -65,7 +66,7 @@ def read_roles(
 
 
 def read_clock(table: Table, name: str | None, config: CvConfig, pointer: str) -> Clock | None:
-    column = table.clock(name, config.time_format, pointer)
+    column = clock_of(table, name, config.time_format, pointer)
     return None if column is None else Clock(column)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from foldwise.contract.plans import PlanRequest
 from foldwise.contract.problems import Refusal, listing
+from foldwise.ingest import conform
 from foldwise.planning.cut import Cut
 from foldwise.planning.folds import Rows, tally
 from foldwise.planning.groups import Groups, column_names
@@ -14,7 +15,7 @@ from foldwise.planning.roles import Roles, read_clock
 from foldwise.planning.settings import policy_of
 from foldwise.planning.target import Classes, rows_with_target
 from foldwise.planning.wording import counted
-from foldwise.tables import Table, conform
+from foldwise.tables import Table
 
 
 def read_supplied(other: Table, table: Table, request: PlanRequest, cut: Cut) -> tuple[Rows, Roles]:

@@ -4,7 +4,12 @@ import unicodedata
 from collections.abc import Collection
 
 from foldwise.contract.problems import Refusal, listing, unknown
-from foldwise.tables.values.words import tidy
+
+SPACE = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip(SPACE))
 
 
 def resolve_name(name: str, names: Collection[str], pointer: str) -> str:

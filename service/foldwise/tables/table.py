@@ -10,13 +10,9 @@ from foldwise.contract.base import Record
 from foldwise.contract.checks import Check
 from foldwise.contract.datasets import ColumnType
 from foldwise.contract.problems import Refusal
-from foldwise.tables.clocks import find_clock, read_clock
 from foldwise.tables.column import Column, Spelling
 from foldwise.tables.flaws import WARNED_ROLES, Flaw, Role
 from foldwise.tables.names import resolve_name
-from foldwise.tables.values.hints import Hints
-from foldwise.tables.values.inference import typed_column
-from foldwise.tables.values.words import tidy
 
 FORMAT_VERSION = b"1"
 _VERSION_KEY = b"foldwise.table.version"
@@ -43,12 +39,6 @@ class Table:
         self.names = [column.name for column in columns]
         self._by_name = dict(zip(self.names, columns, strict=True))
 
-    @classmethod
-    def from_arrow(cls, table: pa.Table) -> Self:
-        """Type a native table, as an upload with no options would."""
-        named = zip(table.column_names, table.columns, strict=True)
-        return cls([typed_column(cells, Hints(tidy(name))) for name, cells in named], len(table))
-
     def __getitem__(self, name: str) -> Column:
         """The column spelled exactly so, whatever its flaws."""
         return self._by_name[name]
@@ -68,14 +58,6 @@ class Table:
         """Warnings on using a column in this role."""
         flaws = self[self.resolve(name)].flaws
         return [flaw.check() for flaw in flaws if role in WARNED_ROLES.get(flaw.code, ())]
-
-    def clock(self, name: str | None, time_format: str | None, pointer: str = "") -> Column | None:
-        """The dates, timestamps or numbers that order the rows. None if none look like dates."""
-        column = find_clock(self.columns) if name is None else self[self.resolve(name, pointer)]
-        if column is None and time_format is not None:
-            detail = "`time_format` is set, but no column looks like dates. Name the `time_column`."
-            raise Refusal("invalid_time_column", detail, pointer)
-        return column and read_clock(column, name is not None, time_format, pointer)
 
     def write(self, sink: pa.NativeFile | IO[bytes]) -> None:
         """Write uncompressed Arrow IPC, which `open` can use without copying."""

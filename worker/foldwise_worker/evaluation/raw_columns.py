@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.tables import Column
-from foldwise.tables.values.words import SPACE
+from foldwise.tables.names import SPACE
 
 Steps = list[tuple[str, Any]]
 
