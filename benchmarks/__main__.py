@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import httpx
 
-from benchmarks import coverage, features, jobs, memory, plans, shapes, uploads
+from benchmarks import coverage, features, in_process, jobs, memory, plans, shapes, uploads
 from foldwise.supervisor import private_service
 
 SECTIONS = {
@@ -16,6 +16,7 @@ SECTIONS = {
     "linear": jobs.run_linear,
     "trees": jobs.run_trees,
     "nested": jobs.run_nested,
+    "in_process": in_process.run,
     "uploads": uploads.run,
     "memory": memory.run,
     "shapes": shapes.run,

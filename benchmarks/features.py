@@ -81,7 +81,7 @@ def _timings(api: httpx.Client, rows: int) -> Iterator[tuple[str, float]]:
         command = ["run", str(path), "--target", "price", "--model", "ridge_regression"]
         yield "CLI: --help", thrice(lambda: _cli("--help"))
         yield "CLI: run with --url", timed(lambda: _cli(*command, "--url", str(api.base_url)))[0]
-        yield "CLI: run on a private service", timed(lambda: _cli(*command))[0]
+        yield "CLI: run with no service", timed(lambda: _cli(*command))[0]
 
 
 def _cli(*arguments: str) -> None:

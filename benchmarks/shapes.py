@@ -20,13 +20,14 @@ def run(api: httpx.Client) -> None:
     classes = mixed(20_000, seed=3)
     shops = mixed(300_000, seed=4).assign(shop=words("shop", rng.integers(100_000, size=300_000)))
     label = pd.qcut(classes.price, 50, labels=False)
+    converged = Ridge(tol=1e-12)  # by default it stops short of the dense solver's answer
     peers = {
         "ridge, 1k rows of 5k columns": Peer(wide, (wide.x0 + wide.x1).to_numpy(), Ridge(), ["r2"]),
         "logistic, 20k rows, 50 classes": Peer(
             classes[FEATURES], label.to_numpy(), LogisticRegression(), ["accuracy"]
         ),
         "ridge, 300k rows, 100k text values": Peer(
-            shops[[*NUMBERS, "shop"]], shops.price.to_numpy(), Ridge(), ["r2"], sparse=True
+            shops[[*NUMBERS, "shop"]], shops.price.to_numpy(), converged, ["r2"], sparse=True
         ),
     }
     for name, peer in peers.items():

@@ -1,17 +1,23 @@
-"""Cross-validation as a REST service."""
+"""Cross-validation that can be trusted, in this process or as a REST service."""
 
 from typing import TYPE_CHECKING
 
-__all__ = ["AsyncClient", "Client", "FoldwiseError"]
+__all__ = ["AsyncClient", "Client", "FoldwiseError", "compare", "evaluate", "plan", "read"]
 
 if TYPE_CHECKING:
     from foldwise.client import AsyncClient, Client, FoldwiseError
+    from foldwise.local import compare, evaluate, plan, read
 else:
 
     def __getattr__(name):
-        # On demand, so that the command line and the service do not pay for the client.
+        # On demand, so that a client does not load the engine, and `--help` loads neither.
+        from importlib import import_module
+
         if name not in __all__:
             raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
-        from foldwise import client
+        return getattr(
+            import_module("foldwise.local" if name.islower() else "foldwise.client"), name
+        )
 
-        return getattr(client, name)
+    def __dir__():
+        return [*globals(), *__all__]

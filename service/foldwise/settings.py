@@ -81,13 +81,17 @@ class Settings(Record):
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
     _refuse_misspellings(environment)
-    limits = _read(Limits, environment)
+    limits = read_limits(environment)
     settings = msgspec.structs.replace(_read(Settings, environment), limits=limits)
     if settings.api_keys and not settings.namespaces():
         raise CannotStart("`FOLDWISE_API_KEYS` is set, but holds no key.")
     if settings.webhook_hosts and not settings.webhook_secret:
         raise CannotStart("`FOLDWISE_WEBHOOK_HOSTS` needs `FOLDWISE_WEBHOOK_SECRET` to sign with.")
     return settings
+
+
+def read_limits(environment: Mapping[str, str]) -> Limits:
+    return _read(Limits, environment)
 
 
 def _refuse_misspellings(environment: Mapping[str, str]) -> None:

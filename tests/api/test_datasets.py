@@ -1,6 +1,8 @@
 import io
 import json
+from datetime import date
 
+import pyarrow.parquet
 import pytest
 
 from tests.support.calls import ok, refused, upload
@@ -73,3 +75,19 @@ def test_pages_list_everything_once_newest_first(api):
     second = ok(api.get("/v1/datasets", params={"limit": 3, "cursor": first["next_cursor"]}))
     assert [item["id"] for item in first["items"] + second["items"]] == made[::-1]
     assert ok(api.get("/v1/datasets", params={"limit": 1000}))["next_cursor"] is None
+
+
+def test_a_dataset_is_exported_with_its_types_and_no_formula(api):
+    text = "id;size;day;note\n007;1,5;2024-01-31;=A1\n008;;2024-02-01;x\n"
+    url = f"/v1/datasets/{upload(api, text)}/export"
+    assert (
+        api.get(url).text
+        == 'id,size,day,note\n"007",1.5,2024-01-31,"\'=A1"\n"008",,2024-02-01,"x"\n'
+    )
+    table = pyarrow.parquet.read_table(io.BytesIO(api.get(f"{url}?format=parquet").content))
+    assert table.to_pylist()[0] == {
+        "id": "007",
+        "size": 1.5,
+        "day": date(2024, 1, 31),
+        "note": "=A1",
+    }

@@ -32,7 +32,8 @@ def test_the_committed_files_are_what_the_service_says(api, url, name):
 def test_names_in_the_catalog_are_enums(api, document):
     catalog, schemas = ok(api.get("/v1/catalog")), document["components"]["schemas"]
     assert schemas["Model"]["properties"]["type"]["enum"] == [
-        it["name"] for it in catalog["models"]
+        *(it["name"] for it in catalog["models"]),
+        "external",
     ]
     assert "x-catalog" not in str(document)
 

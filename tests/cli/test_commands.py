@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 import skops.io
 
-from foldwise.cli import commands, terminal
+from foldwise.cli import commands
 from foldwise.cli.flags import Flag
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.jobs import Gate, JobRequest
 from foldwise.contract.plans import CvConfig
 from foldwise.contract.recipes import Tuning
+from foldwise.display import terminal
 from tests.support.calls import ok, submit
 from tests.support.examples import endless_job
 
@@ -36,7 +37,7 @@ def test_every_field_of_a_request_has_a_flag():
     wanted |= fields("tuning.", Tuning) | fields("read.", ReadOptions)
     without = wanted - flags - {flag.partition(".")[0] for flag in flags}
     ids = {"dataset_id", "plan_id", "predictions_dataset_id"}
-    assert without == {*ids, "cv_config.splits", "webhook"}
+    assert without == {*ids, "cv_config.splits", "webhook", "caller_fits"}
 
 
 def test_json_is_the_services_result_and_flags_reach_their_fields(api, foldwise):
@@ -217,3 +218,27 @@ def test_many_folds_make_a_short_page(foldwise):
     printed = foldwise("plan orders.csv --cv-type leave_one_out", charset="ascii").stdout
     assert [band.count("#") for band in bands(printed)] == [1] * 12
     assert "and 388 more" in printed and len(printed.splitlines()) < 60
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{RUN} --test-holdout orders.csv --save-predictions out.csv --column-types city=text",
+        "plan orders.csv --target late --cv-type time_series_split --export out.csv",
+        "compare orders.csv --target late --model gaussian_nb --model decision_tree_classifier",
+    ],
+)
+def test_a_command_prints_and_saves_the_same_with_no_service(foldwise, line):
+    def outcome(**variables):
+        Path("out.csv").write_text("")
+        printed = foldwise(line, **variables).stdout
+        return re.sub(r"\njob \w+\n", "", printed), Path("out.csv").read_text()
+
+    assert outcome(FOLDWISE_URL="") == outcome()
+
+
+def test_a_model_and_a_report_are_saved_with_no_service(foldwise):
+    foldwise(f"{RUN} --save-model model.skops --report report.html", FOLDWISE_URL="")
+    model = skops.io.load("model.skops", skops.io.get_untrusted_types(file="model.skops"))
+    assert set(model.predict(pd.read_csv("orders.csv"))) == {"yes", "no"}
+    assert "gaussian_nb" in Path("report.html").read_text()

@@ -1,4 +1,4 @@
-"""The command as a real process: on a terminal, with a private service, and when it is stopped."""
+"""The command as a real process: on a terminal, with no service, and when it is stopped."""
 
 import json
 import os
@@ -56,18 +56,18 @@ def running(folder, *flags):
 
 def test_one_command_takes_a_file_to_a_score_and_leaves_nothing(tmp_path):
     with running(tmp_path, "--model", "ridge_regression", "--json") as (process, read_until):
-        assert b"Starting a private service" in read_until()
+        assert b"Reading the table" in read_until()
         result = json.load(process.stdout)
         assert process.wait() == 0
     assert result["aggregated_metrics"]["r2"]["mean"] > 0.7
     assert {path.name for path in tmp_path.rglob("*")} == {"table.csv", "tmp"}
 
 
-@pytest.mark.parametrize("moment", ["starting", "fitting"])
-def test_ctrl_c_leaves_nothing_of_a_private_service(tmp_path, moment):
-    with running(tmp_path, *ENDLESS) as (process, read_until):
-        read_until(b"Starting" if moment == "starting" else b"/")  # as in "1/8"
-        eventually(lambda: len(process.children()) >= 3)
+@pytest.mark.parametrize("processes", [False, True])
+def test_ctrl_c_ends_the_fits_and_leaves_nothing(tmp_path, processes):
+    # With a timeout, fits run in other processes from the start.
+    with running(tmp_path, *ENDLESS, *["--timeout", "999"] * processes) as (process, read_until):
+        read_until(b"1/7" if processes else b"0/7")
         family = process.children(recursive=True)
         process.send_signal(signal.SIGINT)
         process.send_signal(signal.SIGINT)

@@ -41,7 +41,9 @@ def test_importing_loads_nothing_heavy(statement, unwanted):
     ],
 )
 def test_every_field_of_the_api_is_a_keyword(keywords, request_type):
-    assert keywords.__optional_keys__ == set(request_type.__struct_fields__)
+    # The client fills in the one, and uploads the other.
+    fields = set(request_type.__struct_fields__) - {"caller_fits"}
+    assert keywords.__optional_keys__ - {"predictions"} == fields
 
 
 def test_a_result_is_the_services_and_its_frames_hold_its_numbers(api, client):

@@ -5,7 +5,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from foldwise_worker.runtime import machine
+from foldwise_worker import machine
 from tests.support.calls import finished, ok, result_of, run_job, submit
 from tests.support.cluster import (
     Cluster,

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.evaluation.running import evaluate
-from tests.evaluation.samples import FEATURES, mixed
+from tests.engine.samples import FEATURES, mixed
+from tests.support.calls import run_job, upload
 
 
 def ridge(api, alpha=1, **fields):
     job = {"target_column": "price", "feature_columns": FEATURES, "cv_config": {"n_folds": 6}}
     model = {"type": "ridge_regression", "params": {"alpha": alpha}}
-    return evaluate(api, mixed(), model=model, **job | fields)
+    return run_job(api, dataset_id=upload(api, mixed()), model=model, **job | fields)
 
 
 def compare(api, *results, **fields):

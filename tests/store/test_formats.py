@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.recipes import Model
+from foldwise.store.jobs import Idempotency
 from foldwise.store.store import FORMAT
 from tests.support.calls import ok
 from tests.support.processes import serve
@@ -31,3 +34,11 @@ def test_a_data_folder_of_each_format_opens_whole_and_its_waiting_job_runs(tmp_p
     with serve(tmp_path) as service:
         for call, expected in json.loads((folder / "answers.json").read_text()):
             assert_holds(ok(service.client.request(**call)), expected, call["url"])
+
+
+def test_a_request_has_the_digest_that_format_1_kept_with_its_idempotency_key():
+    request = JobRequest(dataset_id="d", target_column="y", model=Model(type="svc"))
+    assert (
+        Idempotency.of("default", "key", request).digest
+        == "2112bc26e05f45929e314cda123ba40a97d5e0abe45b8c23a9842891794cbac6"
+    )

@@ -16,8 +16,8 @@ from tests.support.cluster import RedisServer
 
 pytestmark = pytest.mark.anyio
 
-WORKER = units.Member(id="one", sklearn="1", lease_ms=60_000)
-FLEETING = units.Member(id="two", sklearn="1", lease_ms=0)
+WORKER = units.WorkerInfo(id="one", sklearn="1", lease_ms=60_000)
+FLEETING = units.WorkerInfo(id="two", sklearn="1", lease_ms=0)
 SUMMARY = jobs.Summary(
     dataset_id="d", plan_id="p", target_column="y", model_type=None, has_model=False, pieces=3
 )
@@ -71,14 +71,14 @@ async def claim(store, worker=WORKER, most=9):
 
 async def output(store, job, name="result"):
     blobs = await store.save(str(job.ref), {name: write})
-    return units.Output(name=name, owner=job.ref, value=blobs[name])
+    return units.UnitBlob(name=name, owner=job.ref, value=blobs[name])
 
 
 async def test_a_stage_starts_when_the_one_before_is_done_and_sees_its_scratch(store):
     job = await submit(store)
     for unit in (first := await claim(store)):
         assert not await claim(store)
-        scratch = units.Output(name=unit.unit, owner=None, value=b"\0\xff")
+        scratch = units.UnitBlob(name=unit.unit, owner=None, value=b"\0\xff")
         assert await units.complete(store, unit, 1, [scratch])
     (last,) = await claim(store)
     assert last.earlier == {unit.unit: b"\0\xff" for unit in first} and len(first) == 2
@@ -94,7 +94,7 @@ async def test_a_lost_lease_writes_nothing_and_its_blobs_are_swept(store, tmp_pa
     assert await units.heartbeat(store, FLEETING, [stale]) == [stale]
     assert not await units.complete(store, stale, 3, [await output(store, job)])
     await units.report_progress(store, stale, 2)
-    await units.give_back(store, stale, units.Setback(error=units.WORKER_LOST.error, tries=1))
+    await units.give_back(store, stale, units.RetryPolicy(error=units.WORKER_LOST.error, tries=1))
     await store.sweep()
 
     assert not files(tmp_path)
@@ -156,7 +156,7 @@ async def test_a_cascade_leaves_only_counters_in_redis(store, redis):
     used = await dataset(store)
     await submit(store, uses=[used], idempotency=jobs.Idempotency.of("red", "key", SUMMARY))
     unit, _ = await claim(store)
-    await units.complete(store, unit, 1, [units.Output(name="a", owner=None, value=b"1")])
+    await units.complete(store, unit, 1, [units.UnitBlob(name="a", owner=None, value=b"1")])
     await records.delete(store, used.ref, cascade=True)
     assert set(redis.client.keys()) == {
         b"foldwise:deletions",
@@ -236,7 +236,7 @@ async def test_a_job_that_starts_over_keeps_nothing_from_the_old_version(store, 
     job = await submit(store, stages=[1, 1])
     (unit,) = await claim(store)
     await units.complete(store, unit, 1, [await output(store, job, "model")])
-    upgraded = units.Member(id="three", sklearn="2", lease_ms=60_000)
+    upgraded = units.WorkerInfo(id="three", sklearn="2", lease_ms=60_000)
     (unit,) = await claim(store, upgraded) or await claim(store, upgraded)
     model = await output(store, job, "model")
     await units.complete(store, unit, 1, [model])

@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 import redis
+from sklearn.linear_model import Ridge
 
+from foldwise import Client
 from foldwise.store.store import FORMAT
 from tests.support.calls import finished, ok, plan, result_of, submit, upload
 from tests.support.examples import frame
@@ -49,6 +51,8 @@ def fill(api):
     poisson = {"type": "hist_gradient_boosting_regressor", "params": {"loss": "poisson"}}
     jobs = [finished(api, submit(api, **it)) for it in (ridge, nested, ridge | {"model": poisson})]
     assert [job["status"] for job in jobs] == ["succeeded", "succeeded", "failed"]
+    own = ridge | {"model": Ridge(), "feature_columns": ["a", "c"]}
+    jobs.insert(2, ok(api.get(f"/v1/jobs/{Client(str(api.base_url)).evaluate(**own).job_id}")))
     temporal = plan(api, dataset_id=dataset, cv_config={"cv_type": "time_series_split"})
 
     urls = {
@@ -57,7 +61,7 @@ def fill(api):
         temporal["links"]["self"],
         *(job["links"]["self"] for job in jobs),
     }
-    urls |= {job["links"][page] for job in jobs[:2] for page in ("plan", "result", "predictions")}
+    urls |= {job["links"][page] for job in jobs[:3] for page in ("plan", "result", "predictions")}
     calls = [{"method": "GET", "url": url} for url in sorted(urls)]
     calls.append({"method": "POST", "url": f"/v1/jobs/{jobs[1]['id']}/predict", "json": ROWS})
     return [[call, ok(api.request(**call))] for call in calls], jobs[0], ridge

@@ -11,18 +11,19 @@ from litestar.background_tasks import BackgroundTask
 from litestar.exceptions import InternalServerException
 from litestar.response import Stream
 
-from foldwise.api.decoding import Shape, decode_body, decode_query
 from foldwise.api.service import Service
+from foldwise.contract.decoding import Shape, decode_body, decode_query
 from foldwise.contract.problems import Refusal
 from foldwise.store import records
 from foldwise.store.records import Kind, Ref, Stored
 
-JSON = "application/json"
+JSON, OCTETS = "application/json", "application/octet-stream"
 MEDIA_TYPES = {
     "json": JSON,
     "csv": "text/csv",
     "parquet": "application/vnd.apache.parquet",
     "arrow": "application/vnd.apache.arrow.stream",
+    "foldwise": OCTETS,
 }
 
 # Less than this is handled on the event loop, where a thread would cost more than it saves.

@@ -3,14 +3,25 @@
 import asyncio
 import os
 from contextlib import nullcontext
+from typing import Annotated, Literal
 
 import pyarrow as pa
+from msgspec import Meta
 from msgspec.structs import replace
 
 from foldwise.api import lists
-from foldwise.api.call import Answer, Call, json_answer
+from foldwise.api.call import (
+    MEDIA_TYPES,
+    OCTETS,
+    Answer,
+    Call,
+    buffer_answer,
+    export_answer,
+    json_answer,
+)
 from foldwise.api.endpoints import Content, endpoint
 from foldwise.api.uploads import Upload, spooled
+from foldwise.contract.base import Request
 from foldwise.contract.datasets import Dataset, ReadOptions
 from foldwise.contract.limits import MIB, Limits
 from foldwise.contract.pages import DatasetPage
@@ -18,7 +29,7 @@ from foldwise.ingest import Reading, dataset_ids, describe, read_table
 from foldwise.store import records
 from foldwise.store.jobs import TABLE
 from foldwise.store.records import Stored
-from foldwise.tables import Table
+from foldwise.tables import Table, export
 
 LARGE_BYTES = 16 * MIB
 
@@ -28,6 +39,15 @@ FILE = Content(
     "The file, as the whole body or as the form part `file`.",
     {"application/octet-stream": BINARY, "multipart/form-data": FORM},
 )
+STORED_FORM = Meta(description="`foldwise` is the stored form, which the Python package reads.")
+TABLE_FILE = Content(
+    "The table with the types that it was read with.",
+    {MEDIA_TYPES[format]: BINARY for format in ("csv", "parquet", "arrow", "foldwise")},
+)
+
+
+class ExportQuery(Request):
+    format: Annotated[Literal["csv", "parquet", "arrow", "foldwise"], STORED_FORM] = "csv"
 
 
 @endpoint(
@@ -76,6 +96,17 @@ async def get_dataset(call: Call) -> Answer:
     return json_answer(_linked(await call.find("datasets")))
 
 
+@endpoint("GET", "/v1/datasets/{id}/export", query=ExportQuery, answers={200: TABLE_FILE})
+async def export_dataset(call: Call) -> Answer:
+    """Download a dataset's table."""
+    record, format = await call.find("datasets"), call.query(ExportQuery).format
+    if format == "foldwise":
+        return buffer_answer(await call.store.load(record.blobs[TABLE]), OCTETS)
+    table = await open_table(call, record)
+    plain = await asyncio.to_thread(table.to_arrow, table.names)
+    return export_answer(export(plain.to_reader(), format), f"dataset-{record.ref.id}", format)
+
+
 @endpoint(
     "DELETE", "/v1/datasets/{id}", query=lists.CascadeQuery, answers=lists.DELETED, errors=(409,)
 )
@@ -87,7 +118,7 @@ async def delete_dataset(call: Call) -> Answer:
     return await lists.delete(call, "datasets")
 
 
-ENDPOINTS = [upload_dataset, list_datasets, get_dataset, delete_dataset]
+ENDPOINTS = [upload_dataset, list_datasets, get_dataset, export_dataset, delete_dataset]
 
 
 async def open_table(call: Call, dataset: Stored) -> Table:

@@ -6,13 +6,13 @@ from secrets import token_hex
 import msgspec
 
 from foldwise import logs
-from foldwise.api import drafts, lists, waiting
+from foldwise.api import lists, planning, waiting
 from foldwise.api.call import Answer, Call, json_answer
 from foldwise.api.datasets import open_table
 from foldwise.api.endpoints import endpoint
 from foldwise.contract.jobs import Job, JobRequest
 from foldwise.contract.pages import JobPage
-from foldwise.jobs import other_datasets, plan_request_of, prepare_job
+from foldwise.engine import other_datasets, plan_request_of, prepare_job
 from foldwise.store import jobs
 from foldwise.store.jobs import OTHER, PLAN, TABLE, Idempotency
 from foldwise.store.records import Stored
@@ -77,22 +77,22 @@ ENDPOINTS = [create_job, list_jobs, get_job, cancel_job, delete_job]
 async def _submit(call: Call, request: JobRequest, idempotency: Idempotency | None) -> Stored:
     webhook = allowed_url(request.webhook.url, call.service.settings) if request.webhook else None
     if plan_request := plan_request_of(request):
-        drafted = await drafts.draft(call, plan_request)
+        found = await planning.find_or_make(call, plan_request)
     else:
-        drafted = await drafts.stored_draft(call, request.plan_id or "")
-    summary = drafted.plan.summary
-    dataset = drafted.datasets[summary.dataset_id]
+        found = await planning.stored_plan(call, request.plan_id or "")
+    summary = found.plan.summary
+    dataset = found.datasets[summary.dataset_id]
     others = {
-        other: drafted.datasets.get(other)
+        other: found.datasets.get(other)
         or await call.find("datasets", other, "/predictions_dataset_id")
         for other in other_datasets(request, summary)
     }
     table = await open_table(call, dataset)
     tables = {other: await open_table(call, record) for other, record in others.items()}
-    spec = await asyncio.to_thread(prepare_job, request, table, drafted.plan, tables, call.limits)
-    spec = msgspec.structs.replace(spec, checks=[*drafted.remarks, *spec.checks])
+    spec = await asyncio.to_thread(prepare_job, request, table, found.plan, tables, call.limits)
+    spec = msgspec.structs.replace(spec, checks=[*found.remarks, *spec.checks])
 
-    plan, _ = await drafts.keep(call, drafted)
+    plan, _ = await planning.keep(call, found)
     ref = call.ref("jobs", token_hex(12))
     inputs = {OTHER + other: record.blobs[TABLE] for other, record in others.items()}
     return await jobs.submit(
@@ -101,10 +101,10 @@ async def _submit(call: Call, request: JobRequest, idempotency: Idempotency | No
         jobs.Summary(
             dataset_id=summary.dataset_id,
             plan_id=summary.id,
-            target_column=spec.target_column,
+            target_column=spec.target.column,
             model_type=spec.model_type,
-            has_model=spec.fits_final_model,
-            pieces=sum(len(unit) for stage in spec.stages for unit in stage),
+            has_model=spec.fits_final_model and not spec.is_external,
+            pieces=spec.pieces,
         ),
         jobs.Order(
             job_id=ref.id,

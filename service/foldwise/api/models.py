@@ -7,26 +7,26 @@ from secrets import token_hex
 import msgspec
 
 from foldwise import logs
-from foldwise.api.call import JSON, Answer, Call, attachment, buffer_answer
+from foldwise.api.call import JSON, OCTETS, Answer, Call, attachment, buffer_answer
 from foldwise.api.datasets import BINARY, open_table
 from foldwise.api.endpoints import Content, endpoint
 from foldwise.api.results import succeeded
 from foldwise.api.waiting import current_job, until_finished
-from foldwise.contract.jobs import Predicted, PredictRequest
+from foldwise.contract.external import EXTERNAL
+from foldwise.contract.jobs import SKLEARN_VERSION_HEADER, Predicted, PredictRequest, no_final_model
 from foldwise.contract.problems import Refusal
+from foldwise.engine.migrations import decode_spec
+from foldwise.engine.new_rows import rows_to_predict
 from foldwise.ingest import from_records
-from foldwise.jobs import MODEL, PREDICTIONS, JobSpec, rows_to_predict
 from foldwise.store import jobs, records, units
-from foldwise.store.jobs import ANSWER, ROWS, TABLE
+from foldwise.store.jobs import ANSWER, MODEL, PREDICTIONS, ROWS, TABLE
 from foldwise.store.records import Stored
 from foldwise.tables import Table
 
-OCTETS = "application/octet-stream"
-VERSION_HEADER = "Foldwise-Scikit-Learn-Version"
 SKOPS_FILE = Content(
     "A skops file that predicts from raw columns.",
     {OCTETS: BINARY},
-    {VERSION_HEADER: "The scikit-learn version that saved the file. Load it with the same one."},
+    {SKLEARN_VERSION_HEADER: "The scikit-learn version that saved it, and that can load it."},
 )
 # A call that fails for any other reason fails because of the rows that it was given.
 SERVICE_FAULTS = {
@@ -43,7 +43,9 @@ SERVICE_FAULTS = {
 async def download_model(call: Call) -> Answer:
     """Download a job's final model."""
     job = await _job_with_model(call)
-    headers = attachment(f"model-{job.ref.id}.skops") | {VERSION_HEADER: jobs.sklearn_version(job)}
+    headers = attachment(f"model-{job.ref.id}.skops") | {
+        SKLEARN_VERSION_HEADER: jobs.sklearn_version(job)
+    }
     return buffer_answer(await call.store.load(job.blobs[MODEL]), OCTETS, headers)
 
 
@@ -61,8 +63,7 @@ async def predict(call: Call) -> Answer:
     new, sources = await _new_rows(call, request)
     order = await jobs.order_of(call.store, job)
     table = await call.service.tables.open(order.inputs[TABLE])
-    spec = msgspec.json.decode(order.spec, type=JobSpec)
-    rows = await asyncio.to_thread(rows_to_predict, spec, table, new)
+    rows = await asyncio.to_thread(rows_to_predict, decode_spec(order.spec), table, new)
 
     await _require_a_worker(call)
     ref = call.ref("calls", token_hex(12))
@@ -93,9 +94,14 @@ ENDPOINTS = [download_model, predict]
 
 async def _job_with_model(call: Call) -> Stored:
     job = succeeded(await current_job(call))
+    if job.body(jobs.Summary).model_type == EXTERNAL:
+        detail = (
+            f"The model of job `{job.ref.id}` was fitted by its caller, and the service never had "
+            "it. Take it from `final_model()` of the result that `evaluate` returned."
+        )
+        raise Refusal("external_model", detail, status=409)
     if MODEL not in job.blobs:
-        detail = f"Job `{job.ref.id}` has no final model. Submit it with `refit: true` to fit one."
-        raise Refusal("no_final_model", detail, status=409)
+        raise no_final_model(job.ref.id)
     return job
 
 

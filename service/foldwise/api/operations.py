@@ -12,7 +12,7 @@ from foldwise.api.call import Answer, Call, json_answer
 from foldwise.api.endpoints import Content, endpoint
 from foldwise.contract.catalog import Catalog
 from foldwise.contract.operations import Health, Readiness
-from foldwise.jobs import catalog
+from foldwise.engine import catalog
 from foldwise.store import units
 from foldwise.store.blobs import is_writable
 from foldwise.store.errors import RedisDown

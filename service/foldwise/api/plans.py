@@ -8,9 +8,17 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from foldwise.api import drafts, lists
-from foldwise.api.call import MEDIA_TYPES, Answer, Call, export_answer, json_answer
-from foldwise.api.datasets import BINARY, open_table
+from foldwise.api import lists, planning
+from foldwise.api.call import (
+    MEDIA_TYPES,
+    OCTETS,
+    Answer,
+    Call,
+    buffer_answer,
+    export_answer,
+    json_answer,
+)
+from foldwise.api.datasets import BINARY, ExportQuery, open_table
 from foldwise.api.endpoints import Content, endpoint
 from foldwise.audit import audit
 from foldwise.contract.base import Request
@@ -19,6 +27,7 @@ from foldwise.contract.pages import PlanEntry, PlanPage
 from foldwise.contract.plans import Fold, Plan, PlanRequest
 from foldwise.contract.problems import Refusal
 from foldwise.planning import SplitPlan
+from foldwise.store.jobs import PLAN
 from foldwise.tables import export
 
 
@@ -29,10 +38,6 @@ class IndicesQuery(Request):
     ] = "auto"
 
 
-class ExportQuery(Request):
-    format: Literal["csv", "parquet", "arrow"] = "csv"
-
-
 class AuditQuery(Request):
     feature_columns: (
         Annotated[list[str], Meta(description="The columns to examine; by default, all.")] | None
@@ -41,7 +46,7 @@ class AuditQuery(Request):
 
 FOLDS = Content(
     "CSV or Parquet with columns `fold`, `role` and `row`, or an Arrow stream of a record a fold.",
-    {MEDIA_TYPES[format]: BINARY for format in ("csv", "parquet", "arrow")},
+    {MEDIA_TYPES[format]: BINARY for format in ("csv", "parquet", "arrow", "foldwise")},
 )
 
 
@@ -58,11 +63,11 @@ async def create_plan(call: Call) -> Answer:
 
     The same request gives the same plan, and then the answer is 200.
     """
-    drafted = await drafts.draft(call, await call.body(PlanRequest))
-    record, new = await drafts.keep(call, drafted)
-    plan = drafted.plan if new else await drafts.open_plan(call, record)
+    found = await planning.find_or_make(call, await call.body(PlanRequest))
+    record, new = await planning.keep(call, found)
+    plan = found.plan if new else await planning.open_plan(call, record)
     location = {"Location": _links(record.ref.id, plan.summary.dataset_id)["self"]}
-    return json_answer(await _described(call, plan, drafted.remarks), 201 if new else 200, location)
+    return json_answer(await _described(call, plan, found.remarks), 201 if new else 200, location)
 
 
 @endpoint("GET", "/v1/plans", query=lists.PageQuery, answers={200: PlanPage})
@@ -105,7 +110,10 @@ async def get_fold(call: Call) -> Answer:
 @endpoint("GET", "/v1/plans/{id}/export", query=ExportQuery, answers={200: FOLDS})
 async def export_plan(call: Call) -> Answer:
     """Download every fold's rows."""
-    plan, format = await _plan(call), call.query(ExportQuery).format
+    record, format = await call.find("plans"), call.query(ExportQuery).format
+    if format == "foldwise":
+        return buffer_answer(await call.store.load(record.blobs[PLAN]), OCTETS)
+    plan = await planning.open_plan(call, record)
     return export_answer(export(plan.batches(format), format), f"plan-{plan.summary.id}", format)
 
 
@@ -131,7 +139,7 @@ ENDPOINTS = [create_plan, list_plans, get_plan, delete_plan, get_fold, export_pl
 
 
 async def _plan(call: Call) -> SplitPlan:
-    return await drafts.open_plan(call, await call.find("plans"))
+    return await planning.open_plan(call, await call.find("plans"))
 
 
 async def _described(call: Call, plan: SplitPlan, remarks: Sequence[Check] = ()) -> bytes:

@@ -22,9 +22,9 @@ from foldwise.contract.base import Request
 from foldwise.contract.comparisons import Comparison, ComparisonRequest
 from foldwise.contract.problems import Refusal
 from foldwise.contract.results import Result
-from foldwise.jobs import PREDICTIONS, RESULT
 from foldwise.scoring import compare
 from foldwise.store import jobs
+from foldwise.store.jobs import PREDICTIONS, RESULT
 from foldwise.store.records import Stored
 from foldwise.tables import export
 

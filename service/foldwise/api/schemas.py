@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
+from foldwise.contract.external import EXTERNAL
 from foldwise.contract.results import Result
-from foldwise.jobs import catalog
+from foldwise.engine import catalog
 
 Schema = dict[str, Any]
 
@@ -28,6 +29,7 @@ def components(types: Iterable[Any]) -> dict[str, Schema]:
         section: [entry if isinstance(entry, str) else entry["name"] for entry in entries]
         for section, entries in sections.items()
     }
+    enums["models"].append(EXTERNAL)
     return {name: _polished(found[name], enums) for name in sorted(found)}
 
 

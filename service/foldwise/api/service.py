@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from foldwise.api.access import Access
-from foldwise.api.shelf import Recent, Shelf
+from foldwise.api.caches import BlobCache, LRUCache
 from foldwise.api.telemetry import Metrics
 from foldwise.contract.checks import Check
 from foldwise.planning import SplitPlan
@@ -21,9 +21,9 @@ class Service:
         self.metrics = Metrics()
         self.store = Store(settings)
         self.spool = settings.folder("uploads")
-        self.tables = Shelf(self.store, Table.open, most=4)
-        self.plans = Shelf(self.store, SplitPlan.open, most=8)
-        self.planned: Recent[bytes, tuple[str, list[Check]]] = Recent(1024)
+        self.tables = BlobCache(self.store, Table.open, most=4)
+        self.plans = BlobCache(self.store, SplitPlan.open, most=8)
+        self.planned: LRUCache[bytes, tuple[str, list[Check]]] = LRUCache(1024)
         self.endings = Watchers(self.store.signals, "finished")
         self.changes = Watchers(self.store.signals, "finished", "progress")
         # Parsing takes several times a file's size in memory, so large files take turns.

@@ -1,14 +1,13 @@
 """The web page's files, and the report of a job."""
 
 import asyncio
-from dataclasses import replace
 
 from litestar import Response
 
-from foldwise.api import drafts
+from foldwise.api import planning
 from foldwise.api.call import Answer, Call
 from foldwise.api.endpoints import Content, endpoint
-from foldwise.api.summaries import Outcome, RowsQuery, picture
+from foldwise.api.summaries import out_of_fold, picture
 from foldwise.contract.problems import Refusal
 from foldwise.web import report
 from foldwise.web.files import static_files
@@ -33,24 +32,11 @@ async def web_file(call: Call) -> Answer:
 )
 async def get_report(call: Call) -> Answer:
     """Get a job's result as a page to read and share."""
-    outcome = await Outcome.open(call)
-    plan = await drafts.open_plan(call, await call.find("plans", outcome.result.plan_id))
+    predicted = await out_of_fold(call)
+    plan = await planning.open_plan(call, await call.find("plans", predicted.result.plan_id))
     drawn = await picture(call, plan)
-
-    def write() -> tuple[str, str]:
-        folds = [None, *(fold.fold for fold in outcome.result.folds[: report.MOST_FOLDS])]
-        brief = replace(outcome, predictions=report.printable(outcome.predictions))
-        contents = report.Contents(
-            result=outcome.result,
-            plan=plan.summary,
-            picture=drawn,
-            charts=[outcome.charts(fold) for fold in folds],
-            rows=[brief.rows(RowsQuery(fold=fold, limit=report.MOST_ROWS)) for fold in folds],
-        )
-        return report.render(contents), report.policy()
-
-    page, policy = await asyncio.to_thread(write)
-    return Response(page, media_type=HTML, headers=headers_for(policy))
+    page = await asyncio.to_thread(report.write_report, predicted, plan.summary, drawn)
+    return Response(page, media_type=HTML, headers=headers_for(report.policy()))
 
 
 ENDPOINTS = [web_page, web_file, get_report]

@@ -3,16 +3,19 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from foldwise.cli import views
 from foldwise.cli.session import GATE_FAILED, connected
-from foldwise.cli.terminal import printable, show, show_json
 from foldwise.client import Client, Dataset, Result
 from foldwise.client.progress import activity
 from foldwise.client.requests import request_of
+from foldwise.display import views
+from foldwise.display.terminal import printable, show, show_json
+
+if TYPE_CHECKING:
+    from foldwise.cli.in_process import InProcess
 
 Fields = dict[str, Any]
 
@@ -64,7 +67,7 @@ def run(
     with connected(url) as client:
         dataset, fields = _upload(client, file, flags)
         if predictions:
-            fields["predictions_dataset_id"] = client.upload(predictions).id
+            fields["predictions"] = predictions
         if saves.model:
             fields.setdefault("refit", True)
         result = client.evaluate(dataset, spec=request, **fields)
@@ -124,18 +127,18 @@ def show_job(url: str, job_id: str, as_json: bool) -> None:
     _end_as_gated(result)
 
 
-def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]:
+def _upload(client: "Client | InProcess", file: Path, flags: Fields) -> tuple[Dataset, Fields]:
     """The dataset, and the flags' other fields with any holdout files uploaded."""
     fields = dict(flags)
     options = fields.pop("read", {})
 
-    def holdout(given: float | Path) -> Fields:
+    def holdout(given: float | Path) -> Fields | Dataset:
         if not isinstance(given, Path):
             return {"fraction": given}
         # A file of the same kind was most likely saved in the same way.
         alike = ("encoding", "delimiter", "decimal") if given.name.endswith(file.suffix) else ()
         shared = {name: options[name] for name in alike if name in options}
-        return {"dataset_id": client.upload(given, **shared).id}
+        return client.upload(given, **shared)
 
     table = sys.stdin.buffer.read() if file == Path("-") else file
     with activity("Reading the table"):
@@ -145,7 +148,9 @@ def _upload(client: Client, file: Path, flags: Fields) -> tuple[Dataset, Fields]
     return dataset, fields
 
 
-def _show_result(client: Client, result: Result, as_json: bool, *, kept: bool) -> None:
+def _show_result(
+    client: "Client | InProcess", result: Result, as_json: bool, *, kept: bool
+) -> None:
     if as_json:
         show_json(result)
         _tell_why_gate_failed(result, "Gate failed")
@@ -155,7 +160,11 @@ def _show_result(client: Client, result: Result, as_json: bool, *, kept: bool) -
 
 
 def _show_comparison(
-    client: Client, results: list[Result], names: list[str], metric: str | None, as_json: bool
+    client: "Client | InProcess",
+    results: list[Result],
+    names: list[str],
+    metric: str | None,
+    as_json: bool,
 ) -> None:
     comparison = client.compare(results, metric)
     show_json(comparison) if as_json else show(views.comparison(comparison, results, names))
@@ -175,7 +184,7 @@ def _end_as_gated(*results: Result) -> None:
 
 
 def _require(request: Mapping[str, Any], field: str, flag: str) -> None:
-    """Say so before a private service has taken seconds to start."""
+    """Say so before the engine has been loaded and the table read."""
     if field not in request and "plan_id" not in request:
         raise click.UsageError(f"Give {flag}, or a --spec that has `{field}`.")
 

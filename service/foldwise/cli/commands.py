@@ -1,4 +1,4 @@
-"""The commands that use a service. They only declare themselves here; `actions` does the work."""
+"""The commands about tables and jobs. They are only declared here; `actions` does the work."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -42,7 +42,7 @@ def plan(
 ) -> None:
     """Split a table into folds, and audit them.
 
-    Without a URL, a private service runs for the duration.
+    Without a URL, the work is done in this process.
     """
     from foldwise.cli import actions, session
 
@@ -72,7 +72,7 @@ def run(
         foldwise run orders.csv --target late --model logistic_regression
         foldwise run orders.csv --spec job.yaml --min roc_auc=0.8
 
-    Without a URL, a private service runs for the duration. Ctrl-C cancels the job.
+    Without a URL, the work is done in this process. Ctrl-C cancels the job.
     """
     from foldwise.cli import actions, session
 

@@ -84,7 +84,7 @@ def api(listen_fd: int | None, **flags: object) -> None:
 def worker(**flags: object) -> None:
     """Run a worker alone, on FOLDWISE_REDIS_URL and FOLDWISE_STORAGE_URL."""
     from foldwise.settings import read_settings
-    from foldwise_worker.runtime.main import run_worker
+    from foldwise_worker.main import run_worker
 
     with configured(flags) as environment:
         run_worker(read_settings(environment))

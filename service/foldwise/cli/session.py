@@ -1,16 +1,18 @@
-"""The service that a command talks to, and the ways in which a command ends."""
+"""Where a command's work is done, and the ways in which a command ends."""
 
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
 from foldwise.cli.service import STOP_SIGNALS
-from foldwise.cli.terminal import printable
 from foldwise.client import Client, FoldwiseError
-from foldwise.client.progress import activity
-from foldwise.settings import CannotStart
+from foldwise.display.terminal import printable
+
+if TYPE_CHECKING:
+    from foldwise.cli.in_process import InProcess
 
 # Not 1, which is also how Python ends after a fault of ours.
 GATE_FAILED = 3
@@ -35,7 +37,7 @@ def plain_endings() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise  # click ends quietly
-    except (FoldwiseError, CannotStart, OSError) as error:
+    except (FoldwiseError, OSError) as error:
         raise click.ClickException(printable(error)) from None
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
@@ -46,15 +48,14 @@ def plain_endings() -> Iterator[None]:
 
 
 @contextmanager
-def connected(url: str | None) -> Iterator[Client]:
-    with ExitStack() as stack:
-        if url:
-            yield stack.enter_context(Client(url))
-            return
-        with activity("Starting a private service"):
-            client = stack.enter_context(Client.private(drain_seconds=0, log_level="error"))
-        stack.callback(_ignore_stops)
-        yield client
+def connected(url: str | None) -> Iterator["Client | InProcess"]:
+    if url:
+        with Client(url) as client:
+            yield client
+    else:
+        from foldwise.cli.in_process import InProcess
+
+        yield InProcess()
 
 
 def _ignore_stops() -> None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
 
+from foldwise.client.errors import Refused
 from foldwise.client.ordering import Digest, reordered_column
 from foldwise.contract import comparisons, datasets, plans, results
 
@@ -19,6 +22,10 @@ if TYPE_CHECKING:
     Rows = NDArray[np.intp]
 
 
+Answer = TypeVar("Answer", "Dataset", "Plan", "Result")
+Source = TypeVar("Source")
+
+
 class _EchoedCvConfig(plans.CvConfig, forbid_unknown_fields=False):
     """A newer service may echo settings that this client does not know."""
 
@@ -27,13 +34,13 @@ class _EchoedReadOptions(datasets.ReadOptions, forbid_unknown_fields=False):
     pass
 
 
-class Dataset(datasets.Dataset):
-    """An uploaded table."""
+class Dataset(datasets.Dataset, dict=True):
+    """A table that has been uploaded, or read in this process."""
 
     read_as: _EchoedReadOptions
 
 
-class Plan(plans.Plan):
+class Plan(plans.Plan, dict=True):
     """A plan, and a scikit-learn splitter that yields its outer folds."""
 
     cv_config: _EchoedCvConfig
@@ -63,12 +70,26 @@ class Plan(plans.Plan):
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return len(self.folds)
 
+    def _repr_html_(self) -> str:
+        from foldwise.display import notebook, views
+
+        return notebook.as_html(views.plan(self, None, self.checks))
+
     def __repr__(self) -> str:
         method = self.cv_config.cv_type
         return f"<Plan {self.id}: {method}, {len(self.folds):,} folds of {self.rows:,} rows>"
 
 
-class Result(results.Result):
+@runtime_checkable
+class JobOutputs(Protocol):
+    """What a job has besides its result, here or on a service."""
+
+    def predictions_frame(self) -> pd.DataFrame: ...
+    def final_model(self) -> Any: ...
+    def report(self) -> bytes: ...
+
+
+class Result(results.Result, dict=True):
     """The scores of a job."""
 
     cv_config: _EchoedCvConfig
@@ -95,6 +116,27 @@ class Result(results.Result):
         ]
         return _frame(rows).set_index("fold")
 
+    def predictions_frame(self) -> pd.DataFrame:
+        """Out-of-fold predictions. `row` is a position in the dataset, as for `iloc`."""
+        return self._outputs.predictions_frame()
+
+    def final_model(self) -> Any:
+        """The estimator that was fitted on all training rows, with any tuned threshold."""
+        return self._outputs.final_model()
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write the result as one HTML file that needs no network."""
+        Path(path).write_bytes(self._outputs.report())
+
+    @property
+    def _outputs(self) -> JobOutputs:
+        return source_of(self, JobOutputs)  # type: ignore[type-abstract]
+
+    def _repr_html_(self) -> str:
+        from foldwise.display import notebook, views
+
+        return notebook.as_html(views.result(self))
+
     def __repr__(self) -> str:
         score = "undefined" if self.score is None else f"{self.score:.4g}"
         facts = [f"{self.primary_metric} {score} over {len(self.folds):,} folds"]
@@ -112,6 +154,29 @@ class Comparison(comparisons.Comparison):
 
     def pairs_frame(self) -> pd.DataFrame:
         return _frame([_flat(pair) for pair in self.pairs])
+
+    def _repr_html_(self) -> str:
+        from foldwise.display import notebook, views
+
+        return notebook.as_html(views.comparison(self))
+
+
+def attach(answer: Answer, source: object) -> Answer:
+    """Give an answer the data behind it. That is no field, so it is never sent or pickled."""
+    vars(answer)["_source"] = source
+    return answer
+
+
+def source_of(answer: Dataset | Plan | Result, kind: type[Source]) -> Source:
+    source = vars(answer).get("_source")
+    if not isinstance(source, kind):
+        name = type(answer).__name__
+        detail = (
+            f"This `{name}` holds no data, because it is a copy or belongs to a service. Use the "
+            "one that foldwise returned in this process, or a `Client`."
+        )
+        raise Refused("detached", detail)
+    return source
 
 
 def _length(table: Any) -> int:

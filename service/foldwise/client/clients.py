@@ -11,7 +11,7 @@ import httpx
 
 from foldwise.client import evaluating, outputs, planning
 from foldwise.client.errors import Refused
-from foldwise.client.link import AsyncLink, BlockingLink, Link
+from foldwise.client.link import AsyncLink, BlockingLink, Link, complete
 from foldwise.settings import is_loopback
 
 P = ParamSpec("P")
@@ -27,12 +27,7 @@ class _Call(Generic[P, T]):
     def __init__(self, call: Callable[Concatenate[Link, P], Coroutine[Any, Any, T]]) -> None:
         @wraps(call)
         def blocking(link: Link, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            try:
-                call(link, *args, **kwargs).send(None)
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            raise AssertionError("a blocking link never suspends")
+            return complete(call(link, *args, **kwargs))
 
         self._awaitable, self._blocking = call, blocking
 
@@ -113,8 +108,8 @@ class Client(_Calls):
     """A foldwise service, from blocking code. Threads may share one client."""
 
     def _connect(self, http: dict[str, Any], retry_seconds: float) -> None:
-        self._http = httpx.Client(**http)
-        self._link = BlockingLink(self._http, retry_seconds)
+        self._link = link = BlockingLink(http, retry_seconds)
+        self._http = link.http
 
     @classmethod
     @contextmanager
@@ -139,8 +134,8 @@ class AsyncClient(_Calls):
     """A foldwise service, from asynchronous code. It has the calls of `Client`, to be awaited."""
 
     def _connect(self, http: dict[str, Any], retry_seconds: float) -> None:
-        self._http = httpx.AsyncClient(**http)
-        self._link = AsyncLink(self._http, retry_seconds)
+        self._link = link = AsyncLink(http, retry_seconds)
+        self._http = link.http
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -1,8 +1,13 @@
 """What the client raises."""
 
+from typing import Any
+
 
 class FoldwiseError(Exception):
     """Programs should branch on `code`. `pointer` leads to the field at fault, if one is."""
+
+    # Set if your own estimator was fitted, but the service then failed to score it.
+    result: Any = None
 
     def __init__(
         self, code: str, detail: str, pointer: str = "", status: int | None = None

@@ -1,20 +1,22 @@
 """Calls that start jobs, follow them and stop them."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any, Unpack
 from uuid import uuid4
 
 import httpx
 import msgspec
 
-from foldwise.client.answers import Dataset, Plan, Result
-from foldwise.client.errors import JobFailed
+from foldwise.client import external
+from foldwise.client.answers import Dataset, Plan, Result, attach
+from foldwise.client.errors import FoldwiseError, JobFailed, Refused
 from foldwise.client.link import Link, json_body
-from foldwise.client.planning import path_of, source_of
-from foldwise.client.progress import Watcher, activity, on_terminal
-from foldwise.client.requests import JobFields, Spec, request_of
-from foldwise.client.uploading import Table
+from foldwise.client.planning import naming, path_of, upload_supplied
+from foldwise.client.progress import Watcher, watching
+from foldwise.client.remote_job import RemoteJob
+from foldwise.client.requests import JobFields, Spec, has_estimator, request_of
+from foldwise.client.uploading import Table, is_frame
 from foldwise.contract.jobs import Job
 from foldwise.contract.pages import JobPage
 
@@ -36,18 +38,24 @@ async def evaluate(
     *,
     spec: Spec | None = None,
     progress: bool | Watcher = True,
+    n_jobs: int | None = None,
     **fields: Unpack[JobFields],
 ) -> Result:
-    """Run a job and wait for its result. If the wait is interrupted, the job is canceled."""
-    submission = await _submission(link, data, request_of(spec, fields), key=None)
-    job = None
+    """Run a job and wait for its result. If the wait is interrupted, the job is canceled.
+
+    An estimator of your own is fitted in this process, on `n_jobs` cores, and scored there.
+    """
+    request, frames = await _request(link, data, spec, fields)
+    if not has_estimator(request):
+        return await _run(link, request, progress)
+    fitted = await external.fit_here(link, request, frames, n_jobs, progress)
     try:
-        job = await link.ask(Job, "POST", "/v1/jobs", **submission)
-        return await wait(link, job, progress=progress)
-    except BaseException as interruption:
-        if not isinstance(interruption, Exception | GeneratorExit):
-            await _abandon(link, job, submission)
+        result = await _run(link, await external.report(link, fitted), progress=False)
+    except FoldwiseError as error:
+        error.result = await link.compute(fitted.scored_here)
+        error.add_note("The fits are not lost: this error's `result` has them, scored here.")
         raise
+    return attach(result, RemoteJob(link, result.job_id, fitted.final_model))
 
 
 async def submit(
@@ -59,16 +67,17 @@ async def submit(
     **fields: Unpack[JobFields],
 ) -> Job:
     """Queue a job. With a key of your own, a rerun of your program gets the same job."""
-    submission = await _submission(link, data, request_of(spec, fields), idempotency_key)
-    return await link.ask(Job, "POST", "/v1/jobs", **submission)
+    request, _ = await _request(link, data, spec, fields)
+    if has_estimator(request):
+        detail = "An estimator of your own is fitted in this process, so it cannot be queued."
+        raise Refused("invalid_model", f"{detail} Use `evaluate`.", "/model")
+    return await link.ask(Job, "POST", "/v1/jobs", **_submission(request, idempotency_key))
 
 
 async def wait(link: Link, job: AnyJob, *, progress: bool | Watcher = True) -> Result:
     """Wait for a job's result. `progress` is a bar on a terminal, or your function of the job."""
     state = job if isinstance(job, Job) else await get_job(link, job)
-    with_bar = progress is True and on_terminal()
-    with activity(state.model_type or "predictions") if with_bar else nullcontext() as bar:
-        watcher = progress if callable(progress) else bar
+    with watching(progress, state.model_type) as watcher:
         prefer = {"Prefer": f"wait={WATCHED_WAIT_SECONDS if watcher else QUIET_WAIT_SECONDS}"}
         while True:
             if watcher:
@@ -80,7 +89,8 @@ async def wait(link: Link, job: AnyJob, *, progress: bool | Watcher = True) -> R
         raise JobFailed(state.error.code, f"Job `{state.id}` failed: {state.error.detail}")
     if state.status == "canceled":
         raise JobFailed("job_canceled", f"Job `{state.id}` was canceled.")
-    return await link.ask(Result, "GET", path_of("jobs", state.id, "/result"))
+    result = await link.ask(Result, "GET", path_of("jobs", state.id, "/result"))
+    return attach(result, RemoteJob(link, state.id))
 
 
 async def get_job(link: Link, job: AnyJob) -> Job:
@@ -118,11 +128,28 @@ async def delete(
         await link.call("DELETE", path_of("jobs", id_of(thing)))
 
 
-async def _submission(
-    link: Link, data: Table | Dataset | Plan | None, request: Mapping[str, Any], key: str | None
-) -> dict[str, Any]:
-    document = {**request, **await source_of(link, data)}
-    return json_body(document, **{"Idempotency-Key": key or uuid4().hex})
+async def _request(
+    link: Link, data: Table | Dataset | Plan | None, spec: Spec | None, fields: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The request with every table uploaded, and those that were frames, by id."""
+    given, frames = await upload_supplied(link, fields)
+    request = request_of(spec, given) | await naming(link, data)
+    return request, frames | ({request["dataset_id"]: data} if is_frame(data) else {})
+
+
+async def _run(link: Link, request: Mapping[str, Any], progress: bool | Watcher) -> Result:
+    submission, job = _submission(request, key=None), None
+    try:
+        job = await link.ask(Job, "POST", "/v1/jobs", **submission)
+        return await wait(link, job, progress=progress)
+    except BaseException as interruption:
+        if not isinstance(interruption, Exception | GeneratorExit):
+            await _abandon(link, job, submission)
+        raise
+
+
+def _submission(request: Mapping[str, Any], key: str | None) -> dict[str, Any]:
+    return json_body(request, **{"Idempotency-Key": key or uuid4().hex})
 
 
 async def _abandon(link: Link, job: Job | None, submission: dict[str, Any]) -> None:

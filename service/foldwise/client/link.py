@@ -4,12 +4,11 @@ All of the client's logic is written as coroutines over a `Link`. The methods of
 never suspend, so those coroutines also run without an event loop.
 """
 
-import json
 import random
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ import httpx
 import msgspec
 
 from foldwise.client.errors import FoldwiseError, Refused, Unreachable
+from foldwise.client.requests import as_json
 from foldwise.contract.problems import Problem
 
 T = TypeVar("T")
@@ -27,9 +27,10 @@ FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 5.0
 
 
 class Link(ABC):
-    def __init__(self, url: httpx.URL, retry_seconds: float) -> None:
-        self.url = str(url.copy_with(userinfo=b"")).rstrip("/")
-        self._retry_seconds = retry_seconds
+    def __init__(self, options: dict[str, Any], retry_seconds: float) -> None:
+        """`options` are those of httpx's client."""
+        self.url = str(httpx.URL(options["base_url"]).copy_with(userinfo=b"")).rstrip("/")
+        self._options, self._retry_seconds = options, retry_seconds
         self._has_answered = False
 
     @abstractmethod
@@ -45,6 +46,16 @@ class Link(ABC):
     @abstractmethod
     def shielded(self) -> AbstractContextManager[object]:
         """A scope in which a task that has been canceled can still clean up."""
+
+    @contextmanager
+    def blocking(self) -> Iterator["BlockingLink"]:
+        """A link to the same service, even if this one is asynchronous or closed."""
+        if isinstance(self, BlockingLink) and not self.http.is_closed:
+            yield self
+        else:
+            link = BlockingLink(self._options, self._retry_seconds)
+            with link.http:
+                yield link
 
     async def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Any request may be repeated: ids follow from content, and jobs are sent with a key."""
@@ -99,12 +110,12 @@ class Link(ABC):
 
 
 class BlockingLink(Link):
-    def __init__(self, http: httpx.Client, retry_seconds: float) -> None:
-        super().__init__(http.base_url, retry_seconds)
-        self._http = http
+    def __init__(self, options: dict[str, Any], retry_seconds: float) -> None:
+        super().__init__(options, retry_seconds)
+        self.http = httpx.Client(**options)
 
     async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        return self._http.request(method, path, **options)
+        return self.http.request(method, path, **options)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
@@ -117,12 +128,12 @@ class BlockingLink(Link):
 
 
 class AsyncLink(Link):
-    def __init__(self, http: httpx.AsyncClient, retry_seconds: float) -> None:
-        super().__init__(http.base_url, retry_seconds)
-        self._http = http
+    def __init__(self, options: dict[str, Any], retry_seconds: float) -> None:
+        super().__init__(options, retry_seconds)
+        self.http = httpx.AsyncClient(**options)
 
     async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        return await self._http.request(method, path, **options)
+        return await self.http.request(method, path, **options)
 
     async def sleep(self, seconds: float) -> None:
         await anyio.sleep(seconds)
@@ -134,21 +145,20 @@ class AsyncLink(Link):
         return anyio.CancelScope(shield=True)
 
 
-def json_body(document: Mapping[str, Any], **headers: str) -> dict[str, Any]:
-    """The options of a request that sends JSON. A NaN is refused, where msgspec would send null."""
+def complete(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine over a blocking link."""
     try:
-        text = json.dumps(msgspec.to_builtins(document, enc_hook=_plain), allow_nan=False)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise Refused("invalid_request", f"A request must be plain JSON data: {error}.") from None
-    return {"content": text, "headers": {"Content-Type": "application/json", **headers}}
+        coroutine.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise AssertionError("a blocking link never suspends")
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
-        return value.tolist()
-    if isinstance(value, range):
-        return list(value)
-    raise TypeError(f"a `{type(value).__name__}` is not. Give models and steps by name")
+def json_body(document: Mapping[str, Any], **headers: str) -> dict[str, Any]:
+    """The options of a request that sends JSON."""
+    headers = {"Content-Type": "application/json", **headers}
+    return {"content": as_json(document), "headers": headers}
 
 
 def _retry_after(response: httpx.Response) -> float:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from foldwise.client.answers import Comparison, Dataset
 from foldwise.client.evaluating import AnyJob, id_of
 from foldwise.client.link import Link, json_body
-from foldwise.client.planning import path_of, source_of
+from foldwise.client.planning import naming, path_of
 from foldwise.client.uploading import Table
 from foldwise.contract.jobs import Predicted
 
@@ -40,7 +40,7 @@ async def predict(link: Link, job: AnyJob, data: Table | Dataset) -> pd.DataFram
     """The final model's predictions for new rows, in order. `attrs` has `threshold`, `checks`."""
     import pandas as pd
 
-    body = json_body(await source_of(link, data))
+    body = json_body(await naming(link, data))
     answer = await link.ask(Predicted, "POST", path_of("jobs", id_of(job), "/predict"), **body)
     frame = pd.DataFrame(answer.predictions)
     frame.attrs.update(threshold=answer.threshold, checks=answer.checks)

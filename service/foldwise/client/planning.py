@@ -1,7 +1,6 @@
 """Calls about datasets and plans."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, Unpack
 from urllib.parse import quote
 
@@ -10,13 +9,20 @@ from msgspec.structs import replace
 from foldwise.client.answers import Dataset, Plan
 from foldwise.client.link import Link, json_body
 from foldwise.client.ordering import digests
-from foldwise.client.requests import JobFields, PlanFields, ReadFields, Spec, request_of
-from foldwise.client.uploading import Table, as_file
+from foldwise.client.requests import (
+    PlanFields,
+    ReadFields,
+    Spec,
+    plan_fields,
+    read_query,
+    request_of,
+    supplied_tables,
+    with_dataset_ids,
+)
+from foldwise.client.uploading import Table, as_file, is_frame
 from foldwise.contract.catalog import Catalog
 from foldwise.contract.checks import Audit, Check
 from foldwise.contract.summaries import Picture
-
-RECIPE_FIELDS = JobFields.__optional_keys__ - PlanFields.__optional_keys__ - {"plan_id"}
 
 
 def path_of(kind: str, thing_id: str, below: str = "") -> str:
@@ -26,13 +32,10 @@ def path_of(kind: str, thing_id: str, below: str = "") -> str:
 
 async def upload(link: Link, table: Table, **options: Unpack[ReadFields]) -> Dataset:
     """Upload a file, or a pandas, Polars or Arrow table. A DataFrame's index is left out."""
-    query = {name: _in_query(value) for name, value in options.items() if value is not None}
-    if query.get("missing_values") == []:
-        query["missing_values"] = ""
     name, file = await link.compute(lambda: as_file(table))
     with file:
         part = {"file": (name, file, "application/octet-stream")}
-        return await link.ask(Dataset, "POST", "/v1/datasets", params=query, files=part)
+        return await link.ask(Dataset, "POST", f"/v1/datasets?{read_query(options)}", files=part)
 
 
 async def get_dataset(link: Link, dataset_id: str) -> Dataset:
@@ -40,13 +43,23 @@ async def get_dataset(link: Link, dataset_id: str) -> Dataset:
     return await link.ask(Dataset, "GET", path_of("datasets", dataset_id))
 
 
-async def source_of(link: Link, data: Table | Dataset | Plan | None) -> dict[str, str]:
+async def naming(link: Link, data: Table | Dataset | Plan | None) -> dict[str, str]:
     """The field that names the data in a request. A table is uploaded first."""
     if data is None:
         return {}
     if isinstance(data, Plan):
         return {"plan_id": data.id}
     return {"dataset_id": (data if isinstance(data, Dataset) else await upload(link, data)).id}
+
+
+async def upload_supplied(
+    link: Link, fields: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields with ids in place of any tables, and those that were frames, by id."""
+    tables = supplied_tables(fields)
+    ids = {place: (await naming(link, table))["dataset_id"] for place, table in tables.items()}
+    frames = {ids[place]: table for place, table in tables.items() if is_frame(table)}
+    return with_dataset_ids(fields, ids), frames
 
 
 async def plan(
@@ -59,11 +72,11 @@ async def plan(
 ) -> Plan:
     """Split a table into folds. Given a job's `spec`, this makes that job's plan."""
     from_spec = request_of(spec, {})
-    request = request_of({k: v for k, v in from_spec.items() if k not in RECIPE_FIELDS}, fields)
+    request = request_of(plan_fields(from_spec), (await upload_supplied(link, fields))[0])
     if isinstance(model := from_spec.get("model"), Mapping) and request.get("task") is None:
         models = (await catalog(link)).models
         request["task"] = next((it.task for it in models if it.name == model.get("type")), None)
-    body = json_body(request | await source_of(link, data))
+    body = json_body(request | await naming(link, data))
     made = await link.ask(Plan, "POST", "/v1/plans?indices=none", **body)
     if not indices:
         return made
@@ -96,16 +109,6 @@ async def picture(link: Link, plan: Plan) -> Picture:
 async def catalog(link: Link) -> Catalog:
     """Every method, model, step and metric, with its parameters."""
     return await link.ask(Catalog, "GET", "/v1/catalog")
-
-
-def _in_query(option: object) -> Any:
-    """httpx repeats a parameter for a list, but would send a set or an array as its `repr`."""
-    if isinstance(option, Mapping):
-        return json.dumps({str(column): value for column, value in option.items()})
-    if isinstance(option, Iterable) and not isinstance(option, str):
-        items = [str(item) for item in option]
-        return sorted(items) if isinstance(option, set | frozenset) else items
-    return option
 
 
 async def _with_indices(link: Link, plan: Plan) -> Plan:

@@ -1,11 +1,11 @@
-"""Progress on stderr, if that is a terminal. Activities that overlap share one display."""
+"""Progress, in a notebook or on a terminal's stderr. Activities that overlap share one display."""
 
 from __future__ import annotations
 
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -19,14 +19,30 @@ Watcher = Callable[[Job], object]
 _changing = threading.Lock()
 
 
-def on_terminal() -> bool:
+def _on_terminal() -> bool:
     return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def watching(progress: bool | Watcher, model: str | None) -> AbstractContextManager[Watcher | None]:
+    """The caller's own function, or a bar if one is wanted and can be shown."""
+    if callable(progress):
+        return nullcontext(progress)
+    if progress and _in_notebook():
+        from foldwise.display.notebook import progress_bar
+
+        return progress_bar(model or "predictions")
+    return activity(model or "predictions") if progress and _on_terminal() else nullcontext()
 
 
 @contextmanager
 def activity(description: str) -> Iterator[Watcher]:
     """A moving bar. It fills as the function that is yielded gets told of a job's state."""
-    if not on_terminal():
+    if not _on_terminal():
         yield lambda _: None
         return
     display = _display()

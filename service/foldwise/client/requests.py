@@ -1,13 +1,19 @@
 """A request from what the caller gave: a spec, and fields that are laid over it."""
 
+import json
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol, TypedDict
+from urllib.parse import urlencode
 
+import msgspec
 from msgspec import Struct, structs
 
 from foldwise.client import skyulf
+from foldwise.client.answers import Dataset
+from foldwise.client.errors import Refused
 from foldwise.client.specs import read_spec
+from foldwise.client.uploading import Table, is_frame
 from foldwise.contract.base import Label, Task
 from foldwise.contract.datasets import ColumnType, Format
 from foldwise.contract.jobs import Gate, Webhook
@@ -16,6 +22,13 @@ from foldwise.contract.recipes import Model, Step, Tuning
 
 Document = Mapping[str, Any]
 Spec = Document | str | os.PathLike[str]
+
+
+class Estimator(Protocol):
+    """Anything that scikit-learn can cross-validate."""
+
+    def fit(self, X: Any, y: Any) -> Any: ...
+    def predict(self, X: Any) -> Any: ...
 
 
 class ReadFields(TypedDict, total=False):
@@ -49,7 +62,8 @@ class JobFields(PlanFields, total=False):
     weight_column: str
     positive_label: Label
     preprocessing: Sequence[str | Step | Document]
-    model: str | Model | Document
+    model: str | Model | Document | Estimator
+    predictions: Table | Dataset
     predictions_dataset_id: str
     metrics: Sequence[str]
     tuning: Tuning | Document
@@ -61,12 +75,82 @@ class JobFields(PlanFields, total=False):
     webhook: Webhook | Document
 
 
+_JOB_ONLY = JobFields.__optional_keys__ - PlanFields.__optional_keys__ - {"plan_id"}
+_PREDICTIONS = "predictions"
+
+
 def request_of(spec: Spec | None, fields: Document) -> dict[str, Any]:
     """Only the spelling is settled here. The service judges the request, so that it has one say."""
     document = read_spec(spec) if isinstance(spec, str | os.PathLike) else dict(spec or {})
     if "modeling" in document:
         document = skyulf.translate(document)
     return _overlaid(_spelled_out(document), _spelled_out(fields))
+
+
+def plan_fields(request: Document) -> dict[str, Any]:
+    return {name: value for name, value in request.items() if name not in _JOB_ONLY}
+
+
+def has_estimator(request: Document) -> bool:
+    """Whether `model` is the caller's own object, rather than one from the catalog."""
+    return not isinstance(request.get("model"), Mapping | None)
+
+
+def supplied_tables(fields: Document) -> dict[str, Table | Dataset]:
+    """The holdouts and the predictions that are given as tables, rather than by id."""
+    holdouts = fields.get("holdouts")
+    places = {**(holdouts if isinstance(holdouts, Mapping) else {})}
+    places[_PREDICTIONS] = fields.get(_PREDICTIONS)
+    return {
+        place: table
+        for place, table in places.items()
+        if isinstance(table, Dataset | str | bytes | os.PathLike) or is_frame(table)
+    }
+
+
+def with_dataset_ids(fields: Document, ids: Mapping[str, str]) -> dict[str, Any]:
+    """The fields with the ids that `supplied_tables` were given."""
+    named = dict(fields)
+    for place, dataset_id in ids.items():
+        if place == _PREDICTIONS:
+            del named[place]
+            named["predictions_dataset_id"] = dataset_id
+        else:
+            named["holdouts"] = {**named["holdouts"], place: {"dataset_id": dataset_id}}
+    return named
+
+
+def as_json(document: Document) -> str:
+    """A NaN is refused, where msgspec would write null."""
+    try:
+        return json.dumps(msgspec.to_builtins(document, enc_hook=_plain), allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Refused("invalid_request", f"A request must be plain JSON data: {error}.") from None
+
+
+def read_query(options: Document) -> str:
+    """Read options as a query string: a list repeats its name, and a mapping is JSON."""
+    query = {name: _in_query(value) for name, value in options.items() if value is not None}
+    if query.get("missing_values") == []:
+        query["missing_values"] = ""
+    return urlencode(query, doseq=True)
+
+
+def _in_query(option: object) -> Any:
+    if isinstance(option, Mapping):
+        return json.dumps({str(column): value for column, value in option.items()})
+    if isinstance(option, Iterable) and not isinstance(option, str):
+        items = [str(item) for item in option]
+        return sorted(items) if isinstance(option, set | frozenset) else items
+    return option
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and scalars
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    raise TypeError(f"a `{type(value).__name__}` is not. Only `model` may be an estimator")
 
 
 def _spelled_out(fields: Document) -> dict[str, Any]:

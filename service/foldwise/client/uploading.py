@@ -18,6 +18,10 @@ class ArrowTable(Protocol):
 Table = str | os.PathLike[str] | bytes | ArrowTable
 
 
+def is_frame(table: object) -> bool:
+    return hasattr(table, "__arrow_c_stream__")
+
+
 def as_file(table: Table) -> tuple[str, IO[bytes]]:
     """A name that has the file's suffix, and content that a retry can read again."""
     if isinstance(table, bytes):

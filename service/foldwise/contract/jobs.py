@@ -3,14 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from foldwise.contract.base import Label, Record, Request, Task
 from foldwise.contract.checks import Check, Severity
+from foldwise.contract.external import EXTERNAL, CallerFits
 from foldwise.contract.plans import CvConfig, Holdouts
+from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import MetricName, Model, Step, Tuning
 
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
+
+SKLEARN_VERSION_HEADER = "Foldwise-Scikit-Learn-Version"
 
 
 class Gate(Request):
@@ -54,6 +58,17 @@ class JobRequest(Request):
     gate: Gate | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
     webhook: Webhook | None = None
+    # Left out when unset, so that the digests kept with idempotency keys still match.
+    caller_fits: CallerFits | UnsetType = UNSET
+
+    @property
+    def is_external(self) -> bool:
+        return self.model is not None and self.model.type == EXTERNAL
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the predictions have been made already."""
+        return self.predictions_dataset_id is not None
 
 
 class Progress(Record):
@@ -104,3 +119,8 @@ class Predicted(Record):
     predictions: list[dict[str, Any]]
     threshold: float | None = None
     checks: list[Check] = []
+
+
+def no_final_model(job_id: str) -> Refusal:
+    detail = f"Job `{job_id}` has no final model. Run it with `refit` set to true to fit one."
+    return Refusal("no_final_model", detail, status=409)

@@ -32,11 +32,14 @@ class Refusal(Exception):
     """A request that cannot work. `detail` gives the rule, the offending value and the remedy."""
 
     def __init__(self, code: str, detail: str, pointer: str = "", status: int = 422) -> None:
-        super().__init__(detail)
+        super().__init__(code, detail, pointer, status)
         self.code = code
         self.detail = detail
         self.pointer = pointer
         self.status = status
+
+    def __str__(self) -> str:
+        return self.detail
 
 
 def listing(items: Iterable[object], most: int = 10) -> str:

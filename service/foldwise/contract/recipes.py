@@ -42,6 +42,11 @@ class Tuning(Request):
     n_trials: Positive | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
 
+    @property
+    def runs_in_turn(self) -> bool:
+        """Whether each trial must end before the next is chosen."""
+        return self.strategy == "optuna" or self.timeout is not None
+
 
 class AppliedStep(Record):
     """A step as it runs. An `automatic` one was added because what follows needs it."""

@@ -1,11 +1,13 @@
 """The versioned result of a job. Within schema 1.x, fields are only added."""
 
+from typing import Literal
+
 from foldwise.contract.base import Label, Record, Task
 from foldwise.contract.checks import Check
 from foldwise.contract.plans import CvConfig, Fold, Split
 from foldwise.contract.recipes import AppliedRecipe, Params
 
-SCHEMA_VERSION = "1.0"
+SCHEMA_VERSION = "1.1"
 
 Scores = dict[str, float | None]
 
@@ -120,11 +122,16 @@ class Verdict(Record):
 
 
 class Provenance(Record):
-    """What the scores were computed from, and with which library versions."""
+    """What the scores were computed from, by whom, and with which library versions.
+
+    `truth_fingerprint` is a hash of the target and the weights. It and `fitted_by` are null in 1.0.
+    """
 
     dataset_id: str
     fingerprint: str
+    truth_fingerprint: str | None = None
     predictions_dataset_id: str | None = None
+    fitted_by: Literal["foldwise", "caller"] | None = None
     versions: dict[str, str]
 
 

@@ -55,6 +55,10 @@ class SplitPlan:
         return policy_of(self.summary.cv_config)
 
     @property
+    def seed(self) -> int:
+        return self.summary.cv_config.random_state or 0
+
+    @property
     def nested(self) -> bool:
         return self.summary.cv_config.cv_type == NESTED
 

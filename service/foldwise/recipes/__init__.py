@@ -1,1 +1,4 @@
-"""Names and parameters to scikit-learn objects. Pure."""
+"""A recipe to one unfitted scikit-learn pipeline. Pure.
+
+`placing` works out which columns each step takes, and `pipeline` builds that from stock parts.
+"""

@@ -12,14 +12,20 @@ from foldwise.recipes.conflicts import require_no_conflict
 from foldwise.recipes.context import Context
 from foldwise.recipes.members import family, kind_of, members_of
 from foldwise.recipes.params import effective, fold_count, instantiate, invalid
+from foldwise.recipes.tags import changes_solver
+
+# Solvers that are exact on a dense matrix must run this far on a sparse one to give the same.
+SPARSE_TOLERANCE = 1e-12
 
 
-def seeded(model: Model, seed: int, pointer: str = "/model") -> Model:
+def effective_model(model: Model, context: Context, pointer: str = "/model") -> Model:
     """The model with the parameters that it really gets."""
-    known = kind_of(model, pointer).parameters
-    params = effective(model.params, {}, known, f"{pointer}/params")
-    if "random_state" in known and params.get("random_state") is None:
-        params["random_state"] = seed
+    kind = kind_of(model, pointer)
+    params = effective(model.params, {}, kind.parameters, f"{pointer}/params")
+    if "random_state" in kind.parameters and params.get("random_state") is None:
+        params["random_state"] = context.seed
+    if context.sparse and "tol" in kind.parameters and changes_solver(kind.estimator(**params)):
+        params["tol"] = SPARSE_TOLERANCE
     return Model(type=model.type, params=params)
 
 
@@ -33,7 +39,7 @@ def build_model(model: Model, context: Context, pointer: str = "/model") -> Any:
         # A vote of one hands its member the classes as 0, 1, 2... and gives them back as they were.
         ranked = build_model(model, context.with_ranked_labels(), pointer)
         return VotingClassifier([(model.type, ranked)], voting="soft")
-    params = seeded(model, context.seed, pointer).params
+    params = effective_model(model, context, pointer).params
     params |= _members(model, context, pointer) | _labels(params, context, at)
     if "cv" in kind.parameters:
         params["cv"] = context.splitter(fold_count(params, at))
@@ -57,7 +63,8 @@ def _members(model: Model, context: Context, pointer: str) -> Params:
     if "estimators" in kind_of(model, pointer).members:
         built["estimators"], context = [], context.with_ranked_labels()
     for parameter, member, at in members_of(model, pointer):
-        estimator = build_model(member, context, at)
+        reads_matrix = parameter != "final_estimator" or bool(model.params.get("passthrough"))
+        estimator = build_model(member, context.on_matrix(context.sparse and reads_matrix), at)
         if parameter == "estimators":
             built[parameter].append((member.name, estimator))
         else:
@@ -84,6 +91,10 @@ def _labels(params: Params, context: Context, pointer: str) -> Params:
 
 def _needs_ranks(model: Model, pointer: str) -> bool:
     need = kind_of(model, pointer).needs_ranks
+    # AdaBoost hands its member the labels as they are, and could not weight a wrapped one.
+    for parameter, member, at in members_of(model, pointer):
+        if parameter == "estimator" and _needs_ranks(member, at):
+            return True
     if need == "to name classes":
         named = (each.params for each, _, _ in family(model, pointer))
         return any(isinstance(p.get("class_weight"), dict) or "constant" in p for p in named)

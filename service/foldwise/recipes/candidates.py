@@ -1,5 +1,6 @@
 """The candidates of a search: checking the space, and listing or sampling it."""
 
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
@@ -16,32 +17,38 @@ from foldwise.recipes.building import build_model
 from foldwise.recipes.context import Context
 from foldwise.recipes.search_space import Recipe
 from foldwise.recipes.steps import build_step
-from foldwise.recipes.traits import outputs_of
+from foldwise.recipes.tags import outputs_of
 from foldwise.scoring.predictions import Output
 
 DEFAULT_TRIALS = 20
 DECIDE_OUTPUTS = ("loss", "voting", "probability", "final_estimator.loss")
 
 
-def settle(tuning: Tuning, recipe: Recipe, context: Context) -> Tuning:
-    """Check a search, and set `n_trials` and whether each range is of whole numbers."""
-    if not tuning.search_space:
+def settle(tuning: Tuning) -> Tuning:
+    """Check a search's values, and set `n_trials`."""
+    space = tuning.search_space
+    if not space:
         detail = "`search_space` is empty. Name a parameter, or leave out `tuning`."
         raise Refusal("invalid_search_space", detail, "/tuning/search_space")
-    space: dict[str, list[Any] | Range] = {}
-    for key, values in tuning.search_space.items():
-        pointer = f"/tuning/search_space/{key}"
-        recipe.require_key(key, pointer)
+    for key, values in space.items():
         if fault := _fault(values, tuning.strategy):
-            raise Refusal("invalid_search_space", f"`{key}` {fault}", pointer)
-        space[key] = _typed(values, key, recipe, context) if isinstance(values, Range) else values
+            raise Refusal("invalid_search_space", f"`{key}` {fault}", f"/tuning/search_space/{key}")
 
     lists = [values for values in space.values() if isinstance(values, list)]
     combinations = prod(map(len, lists))
     trials = tuning.n_trials or (combinations if tuning.strategy == "grid" else DEFAULT_TRIALS)
     if tuning.strategy != "optuna" and len(lists) == len(space):
         trials = min(trials, combinations)
-    return replace(tuning, search_space=space, n_trials=trials)
+    return replace(tuning, n_trials=trials)
+
+
+def typed_for(recipe: Recipe, tuning: Tuning, context: Context) -> Tuning:
+    """Check a search's keys, and set whether each range is of whole numbers."""
+    space: dict[str, list[Any] | Range] = {}
+    for key, values in tuning.search_space.items():
+        recipe.require_key(key, f"/tuning/search_space/{key}")
+        space[key] = _typed(values, key, recipe, context) if isinstance(values, Range) else values
+    return replace(tuning, search_space=space)
 
 
 def accepts(recipe: Recipe, key: str, value: object, context: Context) -> bool:
@@ -81,11 +88,22 @@ def listed_candidates(tuning: Tuning, seed: int) -> list[Params]:
     if tuning.strategy == "grid":
         grid = ParameterGrid(tuning.search_space)
         return [candidate for _, candidate in zip(range(tuning.n_trials), grid, strict=False)]
-    space = {
+    space: dict[str, Any] = {
         key: _Draws(values) if isinstance(values, Range) else values
         for key, values in tuning.search_space.items()
     }
+    if grid_size(tuning) > sys.maxsize:
+        # scikit-learn numbers the combinations, unless one parameter is a distribution.
+        space = {key: _Picks(it) if isinstance(it, list) else it for key, it in space.items()}
     return list(ParameterSampler(space, tuning.n_trials, random_state=seed))
+
+
+@dataclass(frozen=True)
+class _Picks:
+    values: list[Any]
+
+    def rvs(self, random_state: np.random.RandomState) -> Any:
+        return self.values[random_state.randint(len(self.values))]
 
 
 @dataclass(frozen=True)

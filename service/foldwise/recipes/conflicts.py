@@ -8,7 +8,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from foldwise.recipes.context import Context
 from foldwise.recipes.params import invalid
-from foldwise.recipes.traits import outputs_of
+from foldwise.recipes.tags import outputs_of
 
 # Each rule yields the parameter at fault, and what is wrong.
 Rule = Callable[[Any, Context], Iterator[tuple[str, str]]]

@@ -18,6 +18,7 @@ class Context:
     task: Task
     seed: int
     temporal: bool = False
+    sparse: bool = False
     # Each class of the job by its text, and its value in `y`; None if the training rows lack it.
     labels: Mapping[str, Any] = field(default_factory=dict)
     positive: int | None = None
@@ -41,6 +42,9 @@ class Context:
     @property
     def y_values(self) -> list[Any]:
         return sorted(value for value in self.labels.values() if value is not None)
+
+    def on_matrix(self, sparse: bool) -> "Context":
+        return replace(self, sparse=sparse)
 
     def with_ranked_labels(self) -> "Context":
         """The context of members whose ensemble recodes the classes as 0, 1, 2..."""

@@ -1,8 +1,10 @@
 """The table of models."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import ismethod
 from typing import Any, Literal
 
 from foldwise.contract.base import Task
@@ -25,7 +27,7 @@ class ModelKind:
     # It fits its members on folds or samples of the rows, not on all of them.
     resamples: bool = False
     # When a classifier must get its classes as 0, 1, 2...: some recode them before they read
-    # `class_weight`, and would then weight the wrong class.
+    # `class_weight`, and would weight the wrong class; some take other numbers for positions.
     needs_ranks: Literal["never", "to name classes", "always"] = "never"
     # Parameters that its signature takes only as keywords.
     keywords: tuple[str, ...] = ()
@@ -102,7 +104,7 @@ MODELS: dict[str, ModelKind] = {
         predicts_likeliest=True,
         members=("estimator",),
         resamples=True,
-        needs_ranks="to name classes",
+        needs_ranks="always",
     ),
     **_both(
         "lgbm",
@@ -121,3 +123,26 @@ MODELS: dict[str, ModelKind] = {
         counts=("n_estimators", "max_depth", "max_leaves", "max_bin", "num_parallel_tree"),
     ),
 }
+
+
+def kind_of_estimator(estimator: Any) -> ModelKind | None:
+    """The catalog's entry for this very class. A subclass may behave otherwise, and has none."""
+    return _kind_of_class(type(estimator).__module__, type(estimator).__name__)
+
+
+@cache
+def _kind_of_class(module: str, name: str) -> ModelKind | None:
+    library = module.partition(".")[0]
+    kinds = (kind for kind in MODELS.values() if kind.library == library)
+    return next((kind for kind in kinds if kind.path.endswith(f".{name}")), None)
+
+
+def unbind(fitted: Any) -> Any:
+    """Drop the methods that a fit left among a model's attributes, as early stopping does.
+
+    skops cannot write one, and in a copy it would still answer for the original.
+    """
+    for name in [name for name, value in vars(fitted).items() if ismethod(value)]:
+        if hasattr(type(fitted), name):
+            delattr(fitted, name)
+    return fitted

@@ -6,18 +6,13 @@ from functools import partial
 from math import comb
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
 from sklearn import decomposition, feature_selection, impute, preprocessing
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
 
 from foldwise.contract.problems import look_up
 from foldwise.contract.recipes import Params, Step
 from foldwise.recipes.context import Context
 from foldwise.recipes.params import effective, fold_count, instantiate, invalid, signature_defaults
-
-Widths = NDArray[np.integer]
 
 SCORE_FUNCTIONS: dict[str, dict[str, Any]] = {
     "classification": {
@@ -32,32 +27,6 @@ SCORE_FUNCTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def _one_each(fitted: Any) -> Widths:
-    return np.ones(fitted.n_features_in_, int)
-
-
-def _selected(fitted: Any) -> Widths:
-    return np.asarray(fitted.get_support(), int)
-
-
-def _imputed(fitted: Any) -> Widths:
-    # A column that is empty in the training rows has NaN for its statistic, and is dropped.
-    return np.asarray(fitted.statistics_ == fitted.statistics_, int)
-
-
-def _one_hot(fitted: Any) -> Widths:
-    widths = np.array([len(categories) for categories in fitted.categories_])
-    for column, rare in enumerate(getattr(fitted, "infrequent_categories_", ())):
-        widths[column] -= 0 if rare is None else len(rare) - 1
-    if fitted.drop_idx_ is not None:
-        widths -= [dropped is not None for dropped in fitted.drop_idx_]
-    return widths
-
-
-def _target_encoded(fitted: Any) -> Widths:
-    return _one_each(fitted) * (len(fitted.classes_) if fitted.target_type_ == "multiclass" else 1)
-
-
 def _at_most(parameter: str, default: int | None) -> Callable[[Params, float], float]:
     def width(params: Params, inputs: float) -> float:
         most = params.get(parameter, default)
@@ -66,9 +35,13 @@ def _at_most(parameter: str, default: int | None) -> Callable[[Params, float], f
     return width
 
 
+def _highest_degree(params: Params) -> int:
+    degree = params.get("degree", 2)
+    return int(min(max(degree) if isinstance(degree, list) else degree, 20))
+
+
 def _polynomial_width(params: Params, inputs: float) -> float:
-    degree, columns = params.get("degree", 2), round(inputs)
-    degree = min(max(degree) if isinstance(degree, list) else degree, 20)
+    degree, columns = _highest_degree(params), round(inputs)
     if params.get("interaction_only"):
         return sum(comb(columns, each) for each in range(degree + 1))
     return comb(columns + degree, degree)
@@ -80,12 +53,17 @@ class StepKind:
     # `numbers` refuses text; `matrix` has it one-hot encoded first; `categories` also takes
     # numbers that are named; `documents` is fitted to each text column alone.
     takes: Literal["numbers", "matrix", "categories", "documents", "imputable"] = "numbers"
-    # How many outputs each input column gave, once fitted. None if the outputs mix the inputs.
-    widths: Callable[[Any], Widths] | None = _one_each
+    # What becomes of its inputs: `one` output for each, `several` for each, `some` of them are
+    # kept, or all are `mixed`.
+    gives: Literal["one", "several", "some", "mixed"] = "one"
     # The expected number of outputs, from the number of inputs (for encoders, of values or words).
     expected_width: Callable[[Params, float], float] = lambda _, inputs: inputs
     # Its output is mostly zeros, a column for each value or word.
-    spreads: bool = False
+    makes_zeros: bool = False
+    # Given a sparse matrix, it gives one.
+    keeps_zeros: bool = True
+    # Whether its outputs are of about unit size, whatever its inputs are.
+    scales: Callable[[Params], bool] = lambda _: False
     fills_gaps: bool = False
     defaults: Callable[[Context], Params] = lambda _: {}
 
@@ -105,19 +83,27 @@ def _target_encoder_defaults(context: Context) -> Params:
     }
 
 
+def _unless_off(parameter: str) -> Callable[[Params], bool]:
+    return lambda params: bool(params.get(parameter, True))
+
+
 STEPS: dict[str, StepKind] = {
-    "simple_imputer": StepKind(impute.SimpleImputer, "imputable", _imputed, fills_gaps=True),
-    "standard_scaler": StepKind(preprocessing.StandardScaler),
-    "min_max_scaler": StepKind(preprocessing.MinMaxScaler),
-    "robust_scaler": StepKind(preprocessing.RobustScaler),
-    "power_transformer": StepKind(preprocessing.PowerTransformer),
-    "quantile_transformer": StepKind(preprocessing.QuantileTransformer, defaults=_seed),
+    "simple_imputer": StepKind(impute.SimpleImputer, "imputable", fills_gaps=True),
+    "standard_scaler": StepKind(preprocessing.StandardScaler, scales=_unless_off("with_std")),
+    "min_max_scaler": StepKind(preprocessing.MinMaxScaler, scales=lambda _: True),
+    "robust_scaler": StepKind(preprocessing.RobustScaler, scales=_unless_off("with_scaling")),
+    "power_transformer": StepKind(
+        preprocessing.PowerTransformer, scales=_unless_off("standardize")
+    ),
+    "quantile_transformer": StepKind(
+        preprocessing.QuantileTransformer, scales=lambda _: True, defaults=_seed
+    ),
     "one_hot_encoder": StepKind(
         preprocessing.OneHotEncoder,
         "categories",
-        _one_hot,
+        "several",
         _at_most("max_categories", None),
-        spreads=True,
+        makes_zeros=True,
         fills_gaps=True,
         defaults=lambda _: {"handle_unknown": "ignore"},
     ),
@@ -129,32 +115,37 @@ STEPS: dict[str, StepKind] = {
     "target_encoder": StepKind(
         preprocessing.TargetEncoder,
         "categories",
-        _target_encoded,
+        "several",
         fills_gaps=True,
         defaults=_target_encoder_defaults,
     ),
     "tfidf_vectorizer": StepKind(
         TfidfVectorizer,
         "documents",
-        None,
+        "several",
         _at_most("max_features", None),
-        spreads=True,
+        makes_zeros=True,
         fills_gaps=True,
     ),
     "polynomial_features": StepKind(
-        preprocessing.PolynomialFeatures, "matrix", None, _polynomial_width
+        preprocessing.PolynomialFeatures, "matrix", "mixed", _polynomial_width
     ),
     "pca": StepKind(
-        decomposition.PCA, "matrix", None, _at_most("n_components", None), defaults=_seed
+        decomposition.PCA,
+        "matrix",
+        "mixed",
+        _at_most("n_components", None),
+        keeps_zeros=False,
+        defaults=_seed,
     ),
     "select_k_best": StepKind(
         feature_selection.SelectKBest,
         "matrix",
-        _selected,
+        "some",
         _at_most("k", 10),
         defaults=lambda context: {"score_func": next(iter(SCORE_FUNCTIONS[context.task]))},
     ),
-    "variance_threshold": StepKind(feature_selection.VarianceThreshold, "matrix", _selected),
+    "variance_threshold": StepKind(feature_selection.VarianceThreshold, "matrix", "some"),
 }
 
 
@@ -192,10 +183,17 @@ def build_step(step: Step, context: Context, pointer: str = "") -> Any:
         instantiate(kind.estimator, params, at)  # checks the two that go into the splitter
         shuffle, seed = params.pop("shuffle", True), params.pop("random_state")
         params["cv"] = context.splitter(fold_count(params, at), shuffle, seed)
-    transformer = instantiate(kind.estimator, params, at)
-    if kind.takes == "documents":
-        return make_pipeline(preprocessing.FunctionTransformer(np.ravel), transformer)
-    return transformer
+    return instantiate(kind.estimator, params, at)
+
+
+def degree_of(step: Step) -> int:
+    """The highest power of its inputs that a step gives."""
+    return _highest_degree(step.params) if "degree" in STEPS[step.type].parameters else 1
+
+
+def lists_by_column(step: Step) -> list[str]:
+    """The names of the step's parameters that have an entry for each of its columns."""
+    return [name for name in ("categories", "drop") if isinstance(step.params.get(name), list)]
 
 
 def reads_words(step: Step) -> bool:
@@ -205,5 +203,5 @@ def reads_words(step: Step) -> bool:
         STEPS[step.type].takes == "documents"
         or params.get("strategy") == "constant"
         or "missing_values" in params
-        or any(isinstance(params.get(name), list) for name in ("categories", "drop"))
+        or bool(lists_by_column(step))
     )

@@ -12,8 +12,10 @@ from foldwise.contract.results import Result
 from foldwise.scoring.aggregation import estimate, values_of
 from foldwise.scoring.metrics import METRICS
 
-MUST_AGREE: dict[str, Callable[[Result], object]] = {
-    "dataset": lambda result: result.provenance.dataset_id,
+Facts = dict[str, Callable[[Result], object]]
+
+SAME_DATASET: Facts = {"dataset": lambda result: result.provenance.dataset_id}
+MUST_AGREE: Facts = {
     "target": lambda result: result.target_column,
     "task": lambda result: result.task,
     "positive label": lambda result: result.positive_label,
@@ -61,7 +63,10 @@ def _require_comparable(first: Result, result: Result, pointer: str) -> None:
             "scores are optimistic (`selection_bias`). Run it with `nested_cv`.",
             pointer,
         )
-    for what, of in MUST_AGREE.items():
+    # One table has different ids as a file, as a frame, and with one more feature.
+    truth = result.provenance.truth_fingerprint
+    same_truth = truth is not None and truth == first.provenance.truth_fingerprint
+    for what, of in (MUST_AGREE if same_truth else SAME_DATASET | MUST_AGREE).items():
         if of(result) != of(first):
             raise _refusal(
                 f"Compared jobs must have the same {what}, but job `{first.job_id}` has "

@@ -49,7 +49,7 @@ def of_positive_rows(per_class: TallyMetric) -> TallyMetric:
 
 def macro(per_class: TallyMetric) -> TallyMetric:
     """Average over the classes that occur or are predicted, as scikit-learn does."""
-    return lambda t: ratio(per_class(t).sum(-1), (t.actual + t.predicted > 0).sum(-1))
+    return lambda t: per_class(t).sum(-1) / t.classes
 
 
 def weighted(per_class: TallyMetric) -> TallyMetric:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Output = Literal["predictions", "ranking", "probabilities"]
 OUTPUTS: tuple[Output, ...] = get_args(Output)
+# How far a row's probabilities may be from adding up to 1. They are often rounded when saved.
+SUM_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Predictions:
 
     def at_threshold(self, threshold: float, positive: int) -> "Predictions":
         assert self.probabilities is not None
-        is_positive = self.probabilities[:, positive] >= threshold
+        is_positive = self.probabilities[:, positive] >= np.float64(threshold)
         return replace(self, predicted=np.where(is_positive, positive, 1 - positive))
 
 
@@ -70,11 +72,9 @@ def join(folds: Sequence[Predictions]) -> Predictions:
     def joined(parts: list[Any]) -> Any:
         return None if any(part is None for part in parts) else np.concatenate(parts)
 
-    return Predictions(
-        joined([fold.predicted for fold in folds]),
-        joined([fold.probabilities for fold in folds]),
-        joined([fold.scores for fold in folds]),
-    )
+    probabilities = joined([fold.probabilities for fold in folds])
+    scores = joined([fold.ranking for fold in folds]) if probabilities is None else None
+    return Predictions(joined([fold.predicted for fold in folds]), probabilities, scores)
 
 
 class Tally(NamedTuple):
@@ -86,6 +86,8 @@ class Tally(NamedTuple):
     hits: Floats
     actual: Floats
     predicted: Floats
+    # How many classes occur or are predicted, even if only in rows that weigh nothing.
+    classes: int | NDArray[np.intp]
     positive: int | None
 
 
@@ -108,10 +110,12 @@ class Scored:
         truth, predicted = self.truth, self.predictions.predicted
         right = truth.values == predicted
         right_weights = right if truth.weights is None else right * truth.weights
+        occurs = sum(np.bincount(it, None, truth.n_classes) for it in (truth.values, predicted))
         return Tally(
             hits=np.bincount(truth.values, right_weights, truth.n_classes).astype(float),
             actual=truth.class_weights(),
             predicted=replace(truth, values=predicted).class_weights(),
+            classes=int(np.count_nonzero(occurs)),
             positive=truth.positive,
         )
 

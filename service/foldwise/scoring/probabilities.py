@@ -8,8 +8,6 @@ import numpy as np
 from foldwise.scoring.decisions import ratio
 from foldwise.scoring.predictions import Curve, Floats, Scored
 
-EPSILON = np.finfo(float).eps
-
 
 def roc_area(curve: Curve) -> float:
     hits, alarms = (np.append(0, weights) for weights in curve)
@@ -30,12 +28,15 @@ def over_classes(area: Callable[[Curve], float]) -> Callable[[Scored], float]:
 
 
 def log_loss(scored: Scored) -> float:
-    return scored.truth.mean(-np.log(np.clip(_of_true_class(scored), EPSILON, 1 - EPSILON)))
+    """As in scikit-learn, a certain mistake costs what the probabilities' own type can show."""
+    given = _of_true_class(scored)
+    epsilon = float(np.finfo(given.dtype).eps)
+    return scored.truth.mean(-np.log(np.clip(given.astype(float), epsilon, 1 - epsilon)))
 
 
 def brier(scored: Scored) -> float:
-    truth, probabilities = scored.truth, scored.predictions.probabilities
-    assert probabilities is not None
+    assert scored.predictions.probabilities is not None
+    truth, probabilities = scored.truth, scored.predictions.probabilities.astype(float, copy=False)
     if truth.positive is not None:
         misses = probabilities[:, truth.positive] - (truth.values == truth.positive)
         return truth.mean(misses**2)

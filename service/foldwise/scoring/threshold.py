@@ -37,9 +37,12 @@ def _tallies(truth: Truth, cuts: np.typing.NDArray[np.intp]) -> Tally:
         np.cumsum(rows * weights) for rows in (~is_positive, is_positive)
     )
     below, above = running[cuts], running[-1] - running[cuts]
+    has_negative = (cuts > 0) | (not is_positive.all())
+    has_positive = (cuts < len(is_positive)) | is_positive.any()
     return Tally(
         hits=np.column_stack([below[:, 0], above[:, 1]]),
         actual=np.broadcast_to(running[-1], below.shape),
         predicted=np.column_stack([below.sum(axis=1), above.sum(axis=1)]),
+        classes=has_negative.astype(np.intp) + has_positive,
         positive=1,
     )

@@ -19,7 +19,7 @@ REFUSAL_REPLIES = ("MISCONF", "BUSY", "OOM", "READONLY", "MASTERDOWN")
 def _source() -> str:
     base, *parts = (
         (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
-        for name in ("base", "litter", "records", "jobs", "units", "deletes")
+        for name in ("base", "orphans", "records", "jobs", "units", "deletes")
     )
     dispatch = "return commands[ARGV[1]](cjson.decode(ARGV[2]))"
     return "\n".join([base, arq_queue.LUA, *parts, dispatch])

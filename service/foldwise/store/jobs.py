@@ -18,6 +18,8 @@ from foldwise.store.store import Store
 
 # The names of an order's inputs. Other datasets go by `other:<id>`.
 TABLE, PLAN, ROWS, OTHER = "table", "plan", "rows", "other:"
+# The blobs that a finished job keeps.
+RESULT, PREDICTIONS, MODEL = "result.json", "predictions.arrow", "model.skops"
 # What a call returns.
 ANSWER = "answer"
 

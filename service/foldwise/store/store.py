@@ -16,7 +16,7 @@ from foldwise.store.signals import Signals
 
 # The version of every record and blob that is written. Raise it when an older foldwise could
 # misread them, and keep reading the versions before it.
-FORMAT = 1
+FORMAT = 2
 
 # A blob that has found no owner after this long was left by a process that died.
 RESERVATION_MS = 3_600_000
@@ -51,7 +51,7 @@ class Store:
             await self.database.redis.aclose()
 
     async def save(self, owner: str, writers: Mapping[str, Writer]) -> dict[str, Blob]:
-        """Write blobs. They are litter until a command gives them to a record."""
+        """Write blobs. They are orphans until a command gives them to a record."""
         keys = {name: f"v{FORMAT}/{owner}.{token_hex(8)}" for name in writers}
         if not keys:
             return {}
@@ -82,7 +82,7 @@ class Store:
 
     async def sweep(self) -> None:
         """Delete the blobs that no record owns any more."""
-        while due := await self.run("litter", most=SWEEP_BATCH):
+        while due := await self.run("orphans", most=SWEEP_BATCH):
             keys = [key.decode() for key in due]
             await asyncio.to_thread(self.blobs.delete, keys)
             await self.run("swept", keys=keys)

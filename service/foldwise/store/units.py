@@ -21,7 +21,7 @@ INLINE = b"="
 Lane = Literal["usual", "express", "tail"]
 
 
-class Member(Record):
+class WorkerInfo(Record):
     """A worker, as the queue knows it."""
 
     id: str
@@ -40,7 +40,7 @@ class Claim(Record):
     earlier: dict[str, Blob | bytes]
 
 
-class Output(Record):
+class UnitBlob(Record):
     """A blob that a unit made. Without an `owner` it is scratch, dropped when the job ends."""
 
     name: str
@@ -48,8 +48,8 @@ class Output(Record):
     value: Blob | bytes
 
 
-class Setback(Record):
-    """Why a unit must run again, and after how many of these its job fails."""
+class RetryPolicy(Record):
+    """Why a unit must run again, and after how many such tries its job fails."""
 
     error: JobError
     tries: int
@@ -62,7 +62,7 @@ class Census(Record):
     jobs: dict[str, int]
 
 
-WORKER_LOST = Setback(
+WORKER_LOST = RetryPolicy(
     error=JobError(
         code="worker_lost",
         detail=f"{MOST_LOST_LEASES} workers in turn stopped answering while they ran one part of "
@@ -73,7 +73,7 @@ WORKER_LOST = Setback(
 
 
 async def claim(
-    store: Store, worker: Member, most: int, held: Collection[str], lane: Lane = "usual"
+    store: Store, worker: WorkerInfo, most: int, held: Collection[str], lane: Lane = "usual"
 ) -> list[Claim]:
     """Lease up to `most` units.
 
@@ -110,7 +110,7 @@ def _claim(token: str, unit: bytes, encoded: bytes, spent_ms: int, scratch: list
 
 
 async def heartbeat(
-    store: Store, worker: Member, held: Sequence[Claim], take_over: bool = True
+    store: Store, worker: WorkerInfo, held: Sequence[Claim], take_over: bool = True
 ) -> list[Claim]:
     """Renew these leases, and return those that are lost. `take_over` requeues expired ones."""
     lost = await store.run(
@@ -120,12 +120,12 @@ async def heartbeat(
         sklearn=worker.sklearn,
         lease_ms=worker.lease_ms,
         take_over=take_over,
-        setback=WORKER_LOST,
+        policy=WORKER_LOST,
     )
     return [claim for claim in held if claim.unit.encode() in lost]
 
 
-async def leave(store: Store, worker: Member) -> None:
+async def leave(store: Store, worker: WorkerInfo) -> None:
     await store.run("leave", worker=worker.id)
 
 
@@ -133,7 +133,7 @@ async def report_progress(store: Store, claim: Claim, pieces: int) -> None:
     await store.run("progress", unit=claim.unit, token=claim.token, pieces=pieces)
 
 
-async def complete(store: Store, claim: Claim, pieces: int, outputs: Sequence[Output]) -> bool:
+async def complete(store: Store, claim: Claim, pieces: int, outputs: Sequence[UnitBlob]) -> bool:
     """Hand in a unit's work. False if the lease was lost, in which case nothing has changed."""
     pointers = [
         output.value.pointer() if isinstance(output.value, Blob) else INLINE + output.value
@@ -150,10 +150,10 @@ async def complete(store: Store, claim: Claim, pieces: int, outputs: Sequence[Ou
 
 
 async def give_back(
-    store: Store, claim: Claim, setback: Setback | None = None, long: bool = False
+    store: Store, claim: Claim, policy: RetryPolicy | None = None, long: bool = False
 ) -> None:
-    """Requeue a unit, or fail its job if this setback is the last that it is allowed."""
-    await store.run("give_back", unit=claim.unit, token=claim.token, setback=setback, long=long)
+    """Requeue a unit, or fail its job if it has had all the tries that the policy allows."""
+    await store.run("give_back", unit=claim.unit, token=claim.token, policy=policy, long=long)
 
 
 async def census(store: Store) -> Census:

@@ -78,6 +78,10 @@ class Column:
         """NaN if missing; booleans as 0 and 1; dates and timestamps as days since 1970 in UTC."""
         return self._numbers
 
+    def magnitude(self) -> float:
+        """The largest of `numbers()`, signs aside."""
+        return float(np.nanmax(np.abs(self._numbers), initial=0))
+
     def codes(self) -> NDArray[np.int32]:
         """Each row's position in `levels()`, or -1 if its value is missing."""
         return self._codes

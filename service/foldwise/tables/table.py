@@ -1,10 +1,13 @@
 """A typed table, and the form in which it is stored."""
 
 from collections.abc import Sequence
-from typing import IO, Self
+from functools import cached_property
+from typing import IO, Any, Self
 
 import msgspec
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from foldwise.contract.base import Record
 from foldwise.contract.checks import Check
@@ -17,6 +20,7 @@ from foldwise.tables.names import resolve_name
 FORMAT_VERSION = b"1"
 _VERSION_KEY = b"foldwise.table.version"
 _COLUMNS_KEY = b"foldwise.table.columns"
+_ROWS_KEY = b"foldwise.table.rows"  # Arrow cannot count those of a table with no columns
 
 
 class _Stored(Record):
@@ -59,10 +63,22 @@ class Table:
         flaws = self[self.resolve(name)].flaws
         return [flaw.check() for flaw in flaws if role in WARNED_ROLES.get(flaw.code, ())]
 
+    def to_arrow(self, names: Sequence[str]) -> pa.Table:
+        """These columns with plain types: text is not dictionary-encoded."""
+        columns = (self[name] for name in names)
+        return pa.table({
+            it.name: it.values.cast(pa.large_string()) if it.type == "text" else it.values
+            for it in columns
+        })  # fmt: skip
+
+    def to_pandas(self, names: Sequence[str]) -> Any:
+        return self.to_arrow(names).to_pandas(date_as_object=False)
+
     def write(self, sink: pa.NativeFile | IO[bytes]) -> None:
         """Write uncompressed Arrow IPC, which `open` can use without copying."""
         facts = msgspec.convert(self.columns, list[_Stored], from_attributes=True)
         metadata = {_VERSION_KEY: FORMAT_VERSION, _COLUMNS_KEY: msgspec.json.encode(facts)}
+        metadata[_ROWS_KEY] = str(self.rows).encode()
         arrays = [column.values for column in self.columns]
         batch = pa.record_batch(arrays, names=self.names, metadata=metadata)
         with pa.ipc.new_file(sink, batch.schema) as writer:
@@ -80,4 +96,17 @@ class Table:
             Column(it.name, it.type, values, it.distinct, it.spelling, it.flaws, it.gaps)
             for it, values in zip(facts, batch.columns, strict=True)
         ]
-        return cls(columns, batch.num_rows)
+        return cls(columns, int(metadata.get(_ROWS_KEY, batch.num_rows)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As one array, which joblib maps into its processes rather than copy it for each task."""
+        return _from_bytes, (self._bytes,)
+
+    @cached_property
+    def _bytes(self) -> NDArray[np.uint8]:
+        self.write(sink := pa.BufferOutputStream())
+        return np.frombuffer(sink.getvalue(), np.uint8)
+
+
+def _from_bytes(stored: NDArray[np.uint8]) -> Table:
+    return Table.open(pa.py_buffer(stored))

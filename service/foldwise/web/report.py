@@ -2,17 +2,18 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from functools import cache
 from html import escape
 from typing import NamedTuple
 
 import msgspec
-import pyarrow as pa
 
 from foldwise.contract.base import Record
 from foldwise.contract.plans import Plan
 from foldwise.contract.results import Result
 from foldwise.contract.summaries import Charts, Picture, PredictionPage
+from foldwise.scoring.out_of_fold import OutOfFold
 from foldwise.web.files import static_files
 from foldwise.web.policy import inline_policy
 
@@ -57,13 +58,19 @@ class _Inline(NamedTuple):
     modules: str
 
 
-def printable(predictions: pa.Table) -> pa.Table:
-    """With many classes, a column for each would be most of the file."""
-    too_wide = predictions.num_columns > len(PLAIN_COLUMNS) + MOST_CLASS_COLUMNS
-    return predictions.select(PLAIN_COLUMNS) if too_wide else predictions
-
-
-def render(contents: Contents) -> str:
+def write_report(predicted: OutOfFold, plan: Plan, picture: Picture) -> str:
+    folds = [None, *(fold.fold for fold in predicted.result.folds[:MOST_FOLDS])]
+    brief = predicted
+    # With many classes, a column for each would be most of the file.
+    if predicted.predictions.num_columns > len(PLAIN_COLUMNS) + MOST_CLASS_COLUMNS:
+        brief = replace(predicted, predictions=predicted.predictions.select(PLAIN_COLUMNS))
+    contents = Contents(
+        result=predicted.result,
+        plan=plan,
+        picture=picture,
+        charts=[predicted.charts(fold) for fold in folds],
+        rows=[brief.page(fold, 0, MOST_ROWS) for fold in folds],
+    )
     return PAGE.format(
         policy=policy(),
         title=escape(contents.result.target_column),

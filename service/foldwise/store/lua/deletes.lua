@@ -31,7 +31,7 @@ function commands.delete(a)
   if #jobs > 0 and not a.cascade then return {'used', jobs} end
   remove(a.ref)
   -- Blobs that a killed process was writing for these records go now too.
-  for _, blob in ipairs(redis.call('ZRANGEBYSCORE', LITTER, now, '+inf')) do
+  for _, blob in ipairs(redis.call('ZRANGEBYSCORE', ORPHANS, now, '+inf')) do
     if removed[string.match(blob, '^[^/]+/([^.]+)')] then discard(blob) end
   end
   return {'deleted'}

@@ -21,7 +21,7 @@ local function set_status(ref, status)
   if status == 'queued' then redis.call('HINCRBY', WAITING, namespace_of(ref), 1) end
 end
 
--- Workers wind a running job's clock every second, so a longer silence was an outage.
+-- Workers add to a running job's time every second, so a longer silence was an outage.
 local LONGEST_TICK = 2000
 
 -- Milliseconds for which the job has had a unit running. Waiting for a worker does not count.

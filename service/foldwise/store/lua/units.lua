@@ -6,21 +6,21 @@ local WORKERS, VERSIONS = key('workers'), key('versions')
 local function job_of(unit) return string.match(unit, '^(.+)/[^/]+$') end
 local function holds(unit, token) return redis.call('HGET', OWNERS, unit) == token end
 
--- Books the time since the last call, and counts `more` units as running from now on.
-local function wind_clock(ref, more)
+-- Adds the elapsed time to the job's total, and counts `more` units as running from now on.
+local function add_elapsed(ref, more)
   local run = run_of(ref)
   redis.call('HSET', key(ref, 'run'),
     'spent', time_spent(run), 'since', now, 'running', run.running + more)
 end
 
--- Without a `setback`, the unit was given up through no fault of its own and uses no try.
-local function requeue(unit, setback)
+-- Without a retry `policy`, the unit was given up through no fault of its own and uses no try.
+local function requeue(unit, policy)
   local ref = job_of(unit)
-  if setback then
-    local tries = redis.call('HINCRBY', key(ref, 'run'), setback.error.code .. ':' .. unit, 1)
-    if tries >= setback.tries then return finish(ref, 'failed', setback.error) end
+  if policy then
+    local tries = redis.call('HINCRBY', key(ref, 'run'), policy.error.code .. ':' .. unit, 1)
+    if tries >= policy.tries then return finish(ref, 'failed', policy.error) end
   end
-  wind_clock(ref, -1)
+  add_elapsed(ref, -1)
   redis.call('ZREM', LEASES, unit)
   redis.call('HDEL', OWNERS, unit)
   redis.call('ZADD', UNITS, place_in_queue(ref, run_of(ref)), unit)
@@ -74,7 +74,7 @@ local function lease(unit, a)
   redis.call('HSET', OWNERS, unit, a.token)
   redis.call('HSET', key(ref, 'run'), 'sklearn', a.sklearn)
   redis.call('HSET', key(ref), 'sklearn', a.sklearn)
-  wind_clock(ref, 1)
+  add_elapsed(ref, 1)
   if redis.call('HSETNX', key(ref), 'started', now) == 1 then
     set_status(ref, 'running')
     signal('progress', ref)
@@ -118,14 +118,14 @@ function commands.heartbeat(a)
   for unit, token in pairs(a.held) do
     if holds(unit, token) then
       redis.call('ZADD', LEASES, now + a.lease_ms, unit)
-      wind_clock(job_of(unit), 0)
+      add_elapsed(job_of(unit), 0)
     else
       lost[#lost + 1] = unit
     end
   end
   if not a.take_over then return lost end
   for _, unit in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now)) do
-    if redis.call('HEXISTS', OWNERS, unit) == 1 then requeue(unit, a.setback) end
+    if redis.call('HEXISTS', OWNERS, unit) == 1 then requeue(unit, a.policy) end
   end
   return lost
 end
@@ -141,8 +141,8 @@ end
 function commands.give_back(a)
   if not holds(a.unit, a.token) then return end
   -- After a crash too, which may have been for lack of memory, the job waits for cores of its own.
-  if a.long or a.setback then redis.call('HSET', key(job_of(a.unit), 'run'), 'long', 1) end
-  requeue(a.unit, a.setback)
+  if a.long or a.policy then redis.call('HSET', key(job_of(a.unit), 'run'), 'long', 1) end
+  requeue(a.unit, a.policy)
 end
 
 local function placed(ref, output, pointer)
@@ -174,7 +174,7 @@ function commands.complete(a)
     end
   end
   count_pieces(a.unit, a.pieces)
-  wind_clock(ref, -1)
+  add_elapsed(ref, -1)
   drop_unit(ref, a.unit)
   if redis.call('HINCRBY', key(ref, 'run'), 'left', -1) > 0 then return 1 end
 

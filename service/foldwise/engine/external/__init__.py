@@ -1,0 +1,1 @@
+"""Estimators that the caller brings: what they are, and what they do on their own."""

@@ -1,0 +1,1 @@
+"""Checking a request against its dataset and plan, and settling its defaults."""

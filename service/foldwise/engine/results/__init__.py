@@ -1,0 +1,1 @@
+"""The outcomes of a job's pieces, put together as its result."""

@@ -1,0 +1,70 @@
+"""Dense or sparse. A matrix is sparse only where that cannot be the reason for a worse score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from foldwise.contract.problems import Refusal, listing
+from foldwise.recipes.layout import Slot, origins_of
+from foldwise.recipes.tags import InputTags, Sparse
+from foldwise.tables import Column
+
+# Past both of these, a sparse matrix is worth having.
+DENSE_CELLS = 10_000_000
+DENSE_COLUMNS = 500
+# Beside columns of 0 and 1, iterative solvers stay accurate for numbers up to this size.
+LARGEST_UNSCALED = 1e5
+
+
+@dataclass(frozen=True)
+class MatrixSizes:
+    columns: Mapping[str, Column]
+    rows: int
+    max_dense_cells: int
+
+    def is_sparse(
+        self, slots: list[Slot], tags: InputTags, reader: str, pointer: str, growth: float = 1
+    ) -> bool:
+        """Choose the form for a reader that makes `growth` columns of each, or refuse the job."""
+        width = sum(slot.width for slot in slots) * max(growth, 1)
+        cells = width * self.rows
+        too_large = cells > self.max_dense_cells
+        worthwhile = tags.sparse is Sparse.SAME and cells > DENSE_CELLS and width > DENSE_COLUMNS
+        if not (too_large or worthwhile):
+            return False
+        remedy = self._why_dense(slots, tags)
+        if remedy and too_large:
+            raise Refusal(
+                "limit_exceeded",
+                f"{reader} needs a dense matrix of about {cells:,.0f} cells, but the limit is "
+                f"{self.max_dense_cells:,} (`FOLDWISE_MAX_DENSE_CELLS`). {remedy}",
+                pointer,
+            )
+        return not remedy
+
+    def _why_dense(self, slots: list[Slot], tags: InputTags) -> str | None:
+        """What stands in the way of a sparse matrix, with the remedy."""
+        if tags.sparse is Sparse.WRONG or not any(slot.mostly_zeros for slot in slots):
+            widest = max(slots, key=lambda slot: slot.width)
+            return (
+                f"{listing(widest.origins, 3)} alone gives about {widest.width:,.0f} of its "
+                "columns. Leave that out, or give it a narrower step such as `target_encoder`."
+            )
+        gappy = [slot for slot in slots if slot.has_gaps]
+        if gappy and tags.takes_nan and not tags.sparse_takes_nan:
+            return (
+                f"In a sparse one it could not see the gaps in {listing(origins_of(gappy), 3)}. "
+                "Fill them with a `simple_imputer` step."
+            )
+        if tags.sparse_needs_scaling and (large := list(filter(self._is_large, slots))):
+            return (
+                f"On a sparse one its solver would fail on {listing(origins_of(large), 3)}, "
+                "whose values may be very large. Add a `standard_scaler` step for them."
+            )
+        return None
+
+    def _is_large(self, slot: Slot) -> bool:
+        # The numbers that an encoder gives for text are not known yet.
+        return bool(slot.power) and any(
+            column.type == "text" or column.magnitude() > LARGEST_UNSCALED ** (1 / slot.power)
+            for column in (self.columns[name] for name in slot.origins)
+        )
