@@ -1,4 +1,4 @@
-"""Train a model that foldwise does not have on its folds, then have it scored and compared."""
+"""Train a model in a loop of your own, on a plan's folds, then have it scored and compared."""
 
 from pathlib import Path
 
@@ -27,8 +27,7 @@ with Client() as client:
         }
         folds.append(pd.DataFrame(predicted))
 
-    predictions = client.upload(pd.concat(folds))
-    own = client.evaluate(plan, predictions_dataset_id=predictions.id, feature_columns=features)
+    own = client.evaluate(plan, predictions=pd.concat(folds), feature_columns=features)
     rival = client.evaluate(plan, model="gaussian_nb", feature_columns=features)
     [pair] = client.compare([own, rival]).pairs
 

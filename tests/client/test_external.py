@@ -5,6 +5,7 @@ import asyncio
 import msgspec
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.base import clone
 from sklearn.linear_model import LassoCV
 
@@ -107,7 +108,6 @@ def test_labels_survive_the_way_there(client, labels):
 
 
 def test_single_precision_survives_it_too(client):
-    xgboost = pytest.importorskip("xgboost")
     frame = pd.DataFrame({"x": [0, 1] * 100, "y": [0, 1] * 99 + [1, 0]})
     model = xgboost.XGBClassifier(learning_rate=30, n_estimators=1)
     job = {"target_column": "y", "model": model, "metrics": ["log_loss"]}

@@ -110,20 +110,28 @@ def test_another_algorithm_is_the_last_resort(fields, cross_the_line, monkeypatc
     assert evaluate(shops(), **fields)["recipe"]["matrix"] == "sparse"
 
 
+@pytest.mark.parametrize("steps", [[], [step("select_k_best", BOTH, k=40)]])
 @pytest.mark.parametrize("values", [60, 5000])
-@pytest.mark.parametrize("scale", [1e2, 1e4, 1e7])
-def test_ridge_on_unscaled_numbers_scores_alike_on_both_sides(scale, values, cross_the_line):
-    frame, fields = shops(values=values, scale=scale), job("ridge_regression")
-    dense = evaluate(frame, **fields)
+@pytest.mark.parametrize("scale", [1e2, 1e4, 1e9])
+def test_ridge_on_unscaled_numbers_is_right_on_both_sides(scale, values, steps, cross_the_line):
+    fields = job("ridge_regression", steps)
+    expected = scores(evaluate(shops(values=values, scale=10), **fields))
+    frame = shops(values=values, scale=scale)
+    assert scores(evaluate(frame, **fields)) == pytest.approx(expected, abs=2e-3)
     cross_the_line()
-    assert scores(evaluate(frame, **fields)) == pytest.approx(scores(dense), abs=1e-4)
+    assert scores(evaluate(frame, **fields)) == pytest.approx(expected, abs=2e-3)
 
 
-def test_very_large_numbers_past_the_limit_are_refused_with_a_remedy_that_works(monkeypatch):
-    monkeypatch.setenv("FOLDWISE_MAX_DENSE_CELLS", "5000")
-    frame = shops(scale=1e8)
-    assert "`standard_scaler`" in refusal(frame, **job("ridge_regression")).detail
-    assert evaluate(frame, **job("ridge_regression", ["standard_scaler"])).answer.score > 0.7
+def test_a_scaler_is_added_only_where_least_squares_needs_it(cross_the_line):
+    def added(frame):
+        steps = evaluate(frame, **job("ridge_regression"))["recipe"]["preprocessing"]
+        return [
+            it["columns"] for it in steps if it["type"] == "standard_scaler" and it["automatic"]
+        ]
+
+    assert added(shops(scale=1e9)) == []
+    cross_the_line()
+    assert (added(shops(scale=1e9)), added(shops())) == ([["x"]], [])
 
 
 def test_the_final_model_has_the_form_of_the_folds_at_the_very_line(monkeypatch):

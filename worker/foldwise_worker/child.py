@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import sklearn
@@ -54,7 +55,7 @@ def serve(parent: socket.socket, log_level: str) -> None:
         reply(messages.Ready(sklearn=sklearn.__version__))
         while True:
             if not select.select([parent], [], [], IDLE_SECONDS)[0]:
-                for cache in (_inputs, _table, _plan):
+                for cache in (_inputs, _table, _plan, _model):
                     cache.cache_clear()
             if not (header := incoming.read(messages.LENGTH.size)):
                 return
@@ -110,17 +111,18 @@ def _predict(assignment: Assignment, saved_under: str) -> Done:
     result = msgspec.json.decode(blobs[RESULT], type=Result)
     running = sklearn.__version__
     name = model_under(running)
-    model = blobs[name] if name in assignment.inputs else saving.save(refit(inputs, result))
+    is_stored = name in assignment.inputs
+    model = _model(assignment.inputs[name]) if is_stored else refit(inputs, result)
     with storage_errors():
         rows = Table.open(mapped(assignment.inputs[ROWS]))
-    answer = predict_rows(inputs, result, saving.load(model), rows)
+    answer = predict_rows(inputs, result, model, rows)
     if saved_under != running:
         checks = [*answer.checks, _refitted(saved_under, running)]
         answer = msgspec.structs.replace(answer, checks=checks)
     return Done(
         pieces=1,
         kept={ANSWER: memoryview(msgspec.json.encode(answer))},
-        shared={} if name in assignment.inputs else {name: memoryview(model)},
+        shared={} if is_stored else {name: memoryview(saving.save(model))},
     )
 
 
@@ -160,6 +162,13 @@ def _table(path: str) -> Table:
 @lru_cache(maxsize=1)
 def _plan(path: str) -> SplitPlan:
     return SplitPlan.open(mapped(path))
+
+
+@lru_cache(maxsize=1)
+def _model(path: str) -> Any:
+    with storage_errors():
+        file = Path(path).read_bytes()
+    return saving.load(file)
 
 
 class _Blobs(Mapping[str, bytes]):

@@ -1,5 +1,6 @@
 """The outcomes of a job's pieces as blobs, each under its piece's name."""
 
+import io
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -27,10 +28,10 @@ def to_blobs(made: Outcomes) -> tuple[Blobs, Blobs]:
         encode = msgspec.msgpack.Encoder(enc_hook=_from_array).encode
         return kept, {piece.name: memoryview(encode(outcome)) for piece, outcome in made.items()}
     result, predictions = made[Assemble()]
-    with pa.ipc.new_file(file := pa.BufferOutputStream(), predictions.schema) as writer:
+    with pa.ipc.new_file(file := io.BytesIO(), predictions.schema) as writer:
         writer.write_table(predictions)
     kept[RESULT] = memoryview(msgspec.json.encode(result))
-    kept[PREDICTIONS] = memoryview(file.getvalue()).cast("B")
+    kept[PREDICTIONS] = file.getbuffer()
     return kept, {}
 
 

@@ -1,5 +1,6 @@
 """Where a command's work is done, and the ways in which a command ends."""
 
+import gc
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,8 +54,12 @@ def connected(url: str | None) -> Iterator["Client | InProcess"]:
         with Client(url) as client:
             yield client
     else:
+        # Loading the engine makes many objects and no garbage, so collections only slow it down.
+        gc.disable()
         from foldwise.cli.in_process import InProcess
 
+        gc.freeze()
+        gc.enable()
         yield InProcess()
 
 

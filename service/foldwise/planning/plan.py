@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from foldwise.contract.plans import Fold, Plan
+from foldwise.contract.plans import Fold, Plan, Split
 from foldwise.contract.problems import Refusal
 from foldwise.planning import export, storage
 from foldwise.planning.folds import Folds, Pair, Rows
@@ -80,6 +80,11 @@ class SplitPlan:
         single = (config.time_column, config.label_end_column, config.fold_column)
         names = [*column_names(config.group_column), *single]
         return [name for name in dict.fromkeys(names) if name is not None]
+
+    def splits(self) -> list[Split]:
+        """The evidence of every fold, at every level."""
+        folds = [*self.summary.folds, *self.summary.final_splits]
+        return [each.split for fold in folds for each in (fold, *fold.inner_splits)]
 
     def groups(self, table: Table) -> NDArray[np.int32] | None:
         names = self.summary.cv_config.group_column

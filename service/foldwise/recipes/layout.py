@@ -58,6 +58,7 @@ class PlacedStep:
     automatic: bool
     # Whether its inputs are all the slots that there are at that point, in their order.
     takes_all: bool
+    # Whether what reads its outputs may get them as a sparse matrix.
     stays_sparse: bool
 
     @property

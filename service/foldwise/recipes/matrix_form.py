@@ -11,15 +11,28 @@ from foldwise.tables import Column
 # Past both of these, a sparse matrix is worth having.
 DENSE_CELLS = 10_000_000
 DENSE_COLUMNS = 500
-# Beside columns of 0 and 1, iterative solvers stay accurate for numbers up to this size.
+# On a wide matrix, least squares stays accurate for numbers up to this size beside 0 and 1.
 LARGEST_UNSCALED = 1e5
 
 
 @dataclass(frozen=True)
 class MatrixSizes:
     columns: Mapping[str, Column]
+    target: Column
     rows: int
+    fewest_training_rows: int
     max_dense_cells: int
+
+    def too_large_for(self, slots: list[Slot], tags: InputTags, sparse: bool) -> list[Slot]:
+        """The slots whose size would ruin a least-squares fit, unless they are scaled first.
+
+        Such a fit loses precision on a sparse matrix, or one with more columns than rows.
+        """
+        wide = sum(slot.width for slot in slots) > self.fewest_training_rows
+        is_encoded = any(slot.mostly_zeros for slot in slots)
+        if tags.least_squares and is_encoded and (sparse or wide):
+            return list(filter(self.is_large, slots))
+        return []
 
     def is_sparse(
         self, slots: list[Slot], tags: InputTags, reader: str, pointer: str, growth: float = 1
@@ -55,16 +68,20 @@ class MatrixSizes:
                 f"In a sparse one it could not see the gaps in {listing(origins_of(gappy), 3)}. "
                 "Fill them with a `simple_imputer` step."
             )
-        if tags.sparse_needs_scaling and (large := list(filter(self._is_large, slots))):
+        large = [slot for slot in self.too_large_for(slots, tags, True) if slot.mostly_zeros]
+        if large:
             return (
                 f"On a sparse one its solver would fail on {listing(origins_of(large), 3)}, "
-                "whose values may be very large. Add a `standard_scaler` step for them."
+                "whose values are very large. Scale them in an earlier step."
             )
         return None
 
-    def _is_large(self, slot: Slot) -> bool:
-        # The numbers that an encoder gives for text are not known yet.
-        return bool(slot.power) and any(
-            column.type == "text" or column.magnitude() > LARGEST_UNSCALED ** (1 / slot.power)
-            for column in (self.columns[name] for name in slot.origins)
-        )
+    def is_large(self, slot: Slot) -> bool:
+        sizes = (self._magnitude(self.columns[name]) for name in slot.origins)
+        return bool(slot.power) and max(sizes) > LARGEST_UNSCALED ** (1 / slot.power)
+
+    def _magnitude(self, column: Column) -> float:
+        if column.type != "text":
+            return column.magnitude()
+        # Encoders give a value's rank, or a mean of the target.
+        return max(column.distinct, self.target.magnitude() if self.target.is_numeric else 1)

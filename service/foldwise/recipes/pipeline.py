@@ -77,7 +77,7 @@ def matrix_steps(placed: list[PlacedStep], sparse: bool, layout: Layout, context
             steps.append(("dense", applying(methodcaller("toarray"))))
         if each:
             steps.append((each.name, build_step(each.step, context)))
-            sparse = each.stays_sparse
+            sparse = each.inputs.sparse and each.kind.keeps_zeros
     return steps
 
 
@@ -162,6 +162,7 @@ class _Frame:
         """The transformer that makes these outputs of one step, and the columns that it reads."""
         placed, places = self._deferred[run[0]][0], [self._deferred[slot][1] for slot in run]
         step, slots = placed.step, self._inputs_of(run)
+        assert placed.kind.gives != "some" or run == placed.outputs, "a selector needs all inputs"
         lists = {name: [step.params[name][at] for at in places] for name in lists_by_column(step)}
         transformer = build_step(replace(step, params=step.params | lists), self._context)
         sources = self._sources(slots)

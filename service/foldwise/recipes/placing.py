@@ -21,7 +21,7 @@ BLANK = Step(type="simple_imputer", params={"strategy": "constant", "fill_value"
 
 def place(steps: Sequence[Step], model: InputTags, context: Context, sizes: MatrixSizes) -> Layout:
     sources = {Slot.of(column): column for column in sizes.columns.values()}
-    placer = _Placer(list(sources), steps, context, sizes)
+    placer = _Placer(list(sources), steps, model, context, sizes)
     idle = [position for position in range(len(steps)) if not placer.place(position)]
     read = placer.slots if model.reads_features else []
     return Layout(sources, placer.placed, placer.matrix(read, model, "The model", "/model"), idle)
@@ -31,11 +31,17 @@ class _Placer:
     """`slots` are the columns as they stand after the steps that have been placed."""
 
     def __init__(
-        self, slots: list[Slot], requested: Sequence[Step], context: Context, sizes: MatrixSizes
+        self,
+        slots: list[Slot],
+        requested: Sequence[Step],
+        model: InputTags,
+        context: Context,
+        sizes: MatrixSizes,
     ) -> None:
         self.slots = slots
         self.placed: list[PlacedStep] = []
-        self._requested, self._context, self._sizes = requested, context, sizes
+        self._requested, self._model = requested, model
+        self._context, self._sizes = context, sizes
 
     def place(self, position: int) -> bool:
         """Add a requested step. False if it suits no column."""
@@ -76,7 +82,10 @@ class _Placer:
         slots = self._added(ONE_HOT, slots, [slot for slot in slots if slot.is_text])
         sparse = self._sizes.is_sparse(slots, tags, reader, pointer, _growth(step, slots))
         takes_nan = tags.sparse_takes_nan if sparse else tags.takes_nan
-        return Matrix(slots if takes_nan else self._filled(MEDIAN, slots), sparse)
+        slots = slots if takes_nan else self._filled(MEDIAN, slots)
+        large = [it for it in self._sizes.too_large_for(slots, tags, sparse) if not it.mostly_zeros]
+        scaler = Step(type="standard_scaler", params={"with_mean": tags.has_intercept})
+        return Matrix(self._added(scaler, slots, large), sparse)
 
     def _filled(self, imputer: Step, slots: list[Slot]) -> list[Slot]:
         return self._added(imputer, slots, [slot for slot in slots if slot.admits_gaps])
@@ -109,6 +118,8 @@ class _Placer:
 
         A sparse matrix has no column names, so a selector's output cannot be taken apart.
         """
+        if self._model.least_squares and any(map(self._sizes.is_large, slots)):
+            return False
         start, origins = self.slots.index(slots[0]), set(origins_of(slots))
         return self.slots[start : start + len(slots)] == slots and all(
             later.columns is None

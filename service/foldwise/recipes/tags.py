@@ -33,8 +33,8 @@ class InputTags:
     takes_nan: bool = False
     sparse: Sparse = Sparse.WRONG
     sparse_takes_nan: bool = False
-    # Its solver for a sparse matrix is iterative, and is lost among very large numbers.
-    sparse_needs_scaling: bool = False
+    least_squares: bool = False
+    has_intercept: bool = True
 
 
 def input_tags(estimator: Any) -> InputTags:
@@ -50,7 +50,8 @@ def input_tags(estimator: Any) -> InputTags:
         takes_nan=takes_nan,
         sparse=min(map(_on_sparse, readers), default=Sparse.SAME),
         sparse_takes_nan=takes_nan and all(map(_takes_sparse_nan, readers)),
-        sparse_needs_scaling=any(map(changes_solver, readers)),
+        least_squares=any(map(changes_solver, readers)),
+        has_intercept=all(getattr(reader, "fit_intercept", True) for reader in readers),
     )
 
 

@@ -40,8 +40,7 @@ class RecipeLearner:
     def __init__(self, spec: JobSpec, table: Table, plan: SplitPlan) -> None:
         assert spec.model is not None
         self._spec, self._table, self._recipe = spec, table, Recipe(spec.steps, spec.model)
-        columns = {name: table[name] for name in spec.features}
-        self._sizes = MatrixSizes(columns, len(plan.rows), spec.max_dense_cells)
+        self._sizes = sizes_of(table, plan, spec.target, spec.features, spec.max_dense_cells)
         self._candidates: dict[bytes, Candidate] = {}
         self._layouts: dict[bytes, Layout] = {}
         self.context = context_of(plan, spec.target)
@@ -98,6 +97,19 @@ def context_of(plan: SplitPlan, target: Target) -> Context:
         temporal=plan.temporal,
         positive=target.positive,
         labels={name: position for position, name in enumerate(target.class_names)},
+    )
+
+
+def sizes_of(
+    table: Table, plan: SplitPlan, target: Target, features: Sequence[str], max_dense_cells: int
+) -> MatrixSizes:
+    """This refuses a feature that could not be read."""
+    return MatrixSizes(
+        columns={name: table.column(name, "feature", "/feature_columns") for name in features},
+        target=table[target.column],
+        rows=len(plan.rows),
+        fewest_training_rows=min(split.train_rows for split in plan.splits()),
+        max_dense_cells=max_dense_cells,
     )
 
 

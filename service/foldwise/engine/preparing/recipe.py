@@ -4,12 +4,11 @@ from foldwise.contract.checks import Check
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import Model
-from foldwise.engine.learners.recipe import context_of
+from foldwise.engine.learners.recipe import context_of, sizes_of
 from foldwise.engine.preparing.training_size import require_enough_rows
 from foldwise.engine.spec import Target
 from foldwise.planning import SplitPlan
 from foldwise.recipes.building import build_model, takes_weights
-from foldwise.recipes.matrix_form import MatrixSizes
 from foldwise.recipes.members import family, kind_of
 from foldwise.recipes.placing import place
 from foldwise.recipes.search_space import Recipe
@@ -34,8 +33,7 @@ def check_recipe(
     if tags.reads_features and not features:
         detail = f"`{recipe.model.type}` needs at least one feature, but no column is left for it."
         raise Refusal("no_features", detail, "/feature_columns")
-    columns = {name: table.column(name, "feature", "/feature_columns") for name in features}
-    sizes = MatrixSizes(columns, len(plan.rows), limits.max_dense_cells)
+    sizes = sizes_of(table, plan, target, features, limits.max_dense_cells)
     layout = place(recipe.steps, tags, context, sizes)
     require_enough_rows(recipe, plan)
     checks = [check for name in features for check in table.checks(name, "feature")] + [

@@ -1,8 +1,5 @@
 """Whether every training side of a plan is large enough for a recipe."""
 
-from collections.abc import Iterator
-
-from foldwise.contract.plans import Split
 from foldwise.contract.problems import Refusal
 from foldwise.planning import SplitPlan
 from foldwise.recipes.members import family
@@ -11,7 +8,7 @@ from foldwise.scoring.predictions import Truth
 
 
 def require_enough_rows(recipe: Recipe, plan: SplitPlan) -> None:
-    splits = list(_every_split(plan))
+    splits = plan.splits()
     rows = min(split.train_rows for split in splits), "rows"
     groups = min(split.train_groups or 0 for split in splits), "groups"
     most = {"n_neighbors": rows, "n_components": rows, "cv": groups if plan.grouped else rows}
@@ -35,9 +32,3 @@ def require_training_weight(truth: Truth, plan: SplitPlan) -> None:
         if not truth.weights[train].any():
             detail = f"Every training row of fold {number} has weight 0. Remove weightless rows."
             raise Refusal("invalid_weights", detail, "/weight_column")
-
-
-def _every_split(plan: SplitPlan) -> Iterator[Split]:
-    for fold in (*plan.summary.folds, *plan.summary.final_splits):
-        yield fold.split
-        yield from (inner.split for inner in fold.inner_splits)

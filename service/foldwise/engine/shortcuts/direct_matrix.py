@@ -1,7 +1,7 @@
 """The commonest preprocessing, with no DataFrame and no copies in between.
 
-It covers scalers and imputers, which turn one column into one, and plain one-hot encoding. That is
-a look-up of each code's column, and is written straight into the model's matrix.
+It covers steps on plain columns, and then plain one-hot encoding. That is a look-up of each code's
+column, and is written straight into the model's matrix.
 """
 
 from typing import Any, Literal, NamedTuple
@@ -51,11 +51,11 @@ class DirectMatrix:
         for placed in steps:
             if _is_plain_one_hot(placed):
                 encoded.update(placed.outputs)
-            elif placed.affected and not (
-                placed.kind.gives == "one"
-                and len(placed.outputs) == len(placed.inputs.slots)
-                and encoded.isdisjoint(placed.inputs.slots)
-                and not reads_words(placed.step)
+            elif placed.affected and (
+                not encoded.isdisjoint(placed.inputs.slots)
+                or placed.kind.makes_zeros
+                or placed.step.params.get("add_indicator")
+                or reads_words(placed.step)
             ):
                 return False
         # An imputer drops a column that is empty in the training rows.
@@ -70,23 +70,24 @@ class DirectMatrix:
     def _encode(self, rows: Rows, y: Any) -> Any:
         """The first call fits each step."""
         rows = rows.astype(np.intp, copy=False)
-        values: dict[Slot, Any] = {
-            slot: (column.codes() if slot.is_text else column.numbers()).take(rows)
+        columns: dict[Slot, list[Any]] = {
+            slot: [(column.codes() if slot.is_text else column.numbers()).take(rows)]
             for slot, column in self._sources.items()
         }
         for placed in self._steps:
+            slots = placed.affected
             if _is_plain_one_hot(placed):
-                values |= {slot: self._one_hot(slot, values[slot]) for slot in placed.inputs.slots}
-            elif placed.affected:
-                self._apply(placed, values, y)
-            for slot, output in zip(placed.inputs.slots, placed.outputs, strict=True):
-                values[output] = values.pop(slot)
-                if output.is_text:
-                    values[output] = np.nan_to_num(values[output], nan=-1).astype(np.intp)
-        parts = [values.pop(slot) for slot in self._matrix.slots]
+                columns |= {slot: [self._one_hot(slot, *columns[slot])] for slot in slots}
+            elif any(columns[slot] for slot in slots):
+                self._apply(placed, columns, y)
+            made = [columns.pop(slot) for slot in placed.inputs.slots]
+            columns.update(zip(placed.outputs, made, strict=False))
+            del made  # or it would keep these columns alive during the next step
+        parts = [column for slot in self._matrix.slots for column in columns.pop(slot)]
         return _sparse(parts, len(rows)) if self._matrix.sparse else self._dense(parts, len(rows))
 
-    def _one_hot(self, slot: Slot, codes: NDArray[np.intp]) -> _OneHot:
+    def _one_hot(self, slot: Slot, codes: NDArray[Any]) -> _OneHot:
+        codes = codes.astype(np.intp, copy=False)  # an imputer gives floats
         if slot not in self._seen:
             # The code of a missing value is -1, so it takes the last place, as in scikit-learn.
             self._seen[slot] = np.zeros(slot.distinct + 1, bool)
@@ -94,15 +95,25 @@ class DirectMatrix:
         seen = self._seen[slot]
         return _OneHot(np.where(seen, seen.cumsum() - 1, -1).take(codes), int(seen.sum()))
 
-    def _apply(self, placed: PlacedStep, values: dict[Slot, Any], y: Any) -> None:
+    def _apply(self, placed: PlacedStep, columns: dict[Slot, list[Any]], y: Any) -> None:
+        """Put the step's outputs in the place of its inputs. Mixed ones go to the first."""
         slots = placed.affected
-        X = np.stack([_floats(slot, values.pop(slot)) for slot in slots]).T
+        owners = np.repeat(np.arange(len(slots)), [len(columns[slot]) for slot in slots])
+        X = np.stack([_floats(slot, it) for slot in slots for it in columns.pop(slot)]).T
         if placed in self._transformers:
             X = self._transformers[placed].transform(X)
         else:
             self._transformers[placed] = build_step(placed.step, self._context)
             X = self._transformers[placed].fit_transform(X, y)
-        values.update(zip(slots, X.T, strict=True))
+        if placed.kind.gives == "some":
+            owners = owners[self._transformers[placed].get_support()]
+        elif placed.kind.gives == "mixed":
+            owners = np.zeros(X.shape[1], int)
+        else:
+            owners = owners.repeat(X.shape[1] // len(owners))
+        columns |= {slot: [] for slot in slots}
+        for owner, column in zip(owners, X.T, strict=True):
+            columns[slots[owner]].append(column)
 
     def _dense(self, parts: list[Values], rows: int) -> NDArray[np.float64]:
         starts = _starts(parts)
