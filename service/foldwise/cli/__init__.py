@@ -10,4 +10,4 @@ COMMANDS = [*commands.COMMANDS, service.serve, service.api, service.worker]
 @click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="foldwise")
 def main() -> None:
-    """Cross-validation, here or on a service: split plans anyone can check, scores you can trust."""
+    """Cross-validation, here or on a service: plans anyone can check, scores you can trust."""
