@@ -10,7 +10,8 @@ import skops.io
 from foldwise.cli import commands
 from foldwise.cli.flags import Flag
 from foldwise.contract.datasets import ReadOptions
-from foldwise.contract.jobs import Gate, JobRequest
+from foldwise.contract.gates import Gate
+from foldwise.contract.jobs import JobRequest
 from foldwise.contract.plans import CvConfig
 from foldwise.contract.recipes import Tuning
 from foldwise.display import terminal
@@ -242,3 +243,10 @@ def test_a_model_and_a_report_are_saved_with_no_service(foldwise):
     model = skops.io.load("model.skops", skops.io.get_untrusted_types(file="model.skops"))
     assert set(model.predict(pd.read_csv("orders.csv"))) == {"yes", "no"}
     assert "gaussian_nb" in Path("report.html").read_text()
+
+
+def test_an_accepted_finding_passes_the_gate_and_is_shown_with_its_reason(foldwise):
+    line = f"{RUN} --exclude-columns customer --fail-on warning --accept repeated_entity=Regulars"
+    foldwise(line, status=3)
+    printed = foldwise(f"{line} --accept 'dates_in_random_split:ordered_at=No=trend'").stdout
+    assert "Gate passed" in printed and "No=trend" in printed

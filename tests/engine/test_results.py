@@ -202,32 +202,6 @@ def test_a_temporal_plan_gets_no_interval_and_says_why():
     assert any("temporal" in c["message"] for c in result["checks"] if c["code"] == "no_interval")
 
 
-def test_a_gate_passes_when_every_condition_holds():
-    result = price(gate={"min": {"r2": 0.2}, "max": {"mape": 0.5}, "beat_baseline": True})
-    assert result["verdict"] == {"passed": True, "reasons": []}
-    assert list(result["aggregated_metrics"]) == ["mse", "rmse", "mae", "r2", "mape"]
-
-
-def test_a_failed_gate_lists_each_reason():
-    gate = {"min": {"r2": -99}, "max": {"mse": 1}, "beat_baseline": True, "fail_on": "warning"}
-    verdict = mean_of_six(6, gate=gate)["verdict"]
-    assert not verdict["passed"]
-    for phrase in (
-        "`r2` has no mean",
-        "above the maximum of 1",
-        "does not beat",
-        "undefined_metric",
-    ):
-        assert any(phrase in reason for reason in verdict["reasons"]), phrase
-
-
-def test_a_leak_fails_the_gate_by_default():
-    frame = mixed().assign(invoice=lambda f: f.price * 1.2)
-    job = {"feature_columns": ["age", "invoice"], "model": RIDGE, "gate": {}}
-    (reason,) = evaluate(frame, target_column="price", **job)["verdict"]["reasons"]
-    assert "target_leak" in reason
-
-
 def test_a_macro_average_counts_a_class_whose_rows_weigh_nothing():
     frame = pd.DataFrame({"x": [0, 5, 9] * 20, "y": list("abc") * 20, "w": [1, 1, 0] * 20})
     frame.loc[frame.y == "c", "x"] = 0

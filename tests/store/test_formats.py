@@ -2,10 +2,10 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from foldwise.contract.jobs import JobRequest
-from foldwise.contract.recipes import Model
 from foldwise.store.jobs import Idempotency
 from foldwise.store.store import FORMAT
 from tests.support.calls import ok
@@ -37,8 +37,17 @@ def test_a_data_folder_of_each_format_opens_whole_and_its_waiting_job_runs(tmp_p
 
 
 def test_a_request_has_the_digest_that_format_1_kept_with_its_idempotency_key():
-    request = JobRequest(dataset_id="d", target_column="y", model=Model(type="svc"))
-    assert (
-        Idempotency.of("default", "key", request).digest
-        == "2112bc26e05f45929e314cda123ba40a97d5e0abe45b8c23a9842891794cbac6"
+    request = msgspec.convert(
+        {
+            "dataset_id": "d",
+            "cv_config": {"n_folds": 3},
+            "holdouts": {"test": {"fraction": 0.1}},
+            "preprocessing": [{"type": "pca"}],
+            "model": {"type": "svc", "params": {"tol": 1.0, "C": 2}},
+            "tuning": {"search_space": {"C": {"low": 1, "high": 2}}},
+            "gate": {"min": {"f1": 1}},
+        },
+        JobRequest,
     )
+    digest = "346a80c5a2fd2efebc3006bb14aaf991408ba9d5322b3c07c8fdcdbf93d1d86c"
+    assert Idempotency.of("default", "key", request).digest == digest

@@ -3,6 +3,7 @@
 from functools import partial
 
 from foldwise.cli.flags import (
+    ACCEPTED,
     BY_COLUMN,
     COLUMN,
     COLUMNS,
@@ -77,10 +78,11 @@ JOB = [
 ]
 
 GATE = [
-    _gate("gate.min", VALUES, "The least mean of a metric: roc_auc=0.8."),
-    _gate("gate.max", VALUES, "The greatest mean of a metric."),
+    _gate("gate.min", VALUES, "The least score, on folds and holdouts: roc_auc=0.8."),
+    _gate("gate.max", VALUES, "The greatest score, on folds and holdouts."),
     _gate("gate.beat_baseline", SWITCH, "Require a better score than the baseline's."),
     _gate("gate.fail_on", NAME, "Fail on a check this severe: warning, error."),
+    _gate("gate.accept", ACCEPTED, "A finding to let through, and why."),
 ]
 
 READING = [

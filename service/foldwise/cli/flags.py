@@ -38,6 +38,13 @@ def _pairs(given: tuple[str, ...], read: Callable[[str], Any] = str) -> dict[str
     return {name: read(value) for name, _, value in pairs}
 
 
+def _acceptances(given: tuple[str, ...]) -> list[dict[str, str | None]]:
+    findings = ((*name.partition(":"), reason) for name, reason in _pairs(given).items())
+    return [
+        {"code": code, "column": column or None, "reason": why} for code, _, column, why in findings
+    ]
+
+
 def _steps(given: tuple[str, ...]) -> list[Any]:
     return [step for entry in given for step in _value(f"[{entry}]")]
 
@@ -68,6 +75,7 @@ ROWS = _many("ROWS", lambda given: [int(row) for row in _items(given)])
 STEPS = _many("STEPS", _steps)
 VALUES = _many("NAME=VALUE", lambda given: _pairs(given, _value))
 BY_COLUMN = _many("COLUMN=TEXT", _pairs)
+ACCEPTED = _many("CODE[:COLUMN]=REASON", _acceptances)
 HOLDOUT = Form({"metavar": "X|FILE"}, _fraction_or_file)
 
 

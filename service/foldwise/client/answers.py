@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from foldwise.client.errors import Refused
 from foldwise.client.ordering import Digest, reordered_column
-from foldwise.contract import comparisons, datasets, plans, results
+from foldwise.contract import comparisons, datasets, gates, plans, results
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,6 +31,10 @@ class _EchoedCvConfig(plans.CvConfig, forbid_unknown_fields=False):
 
 
 class _EchoedReadOptions(datasets.ReadOptions, forbid_unknown_fields=False):
+    pass
+
+
+class _EchoedGate(gates.Gate, forbid_unknown_fields=False):
     pass
 
 
@@ -93,6 +97,7 @@ class Result(results.Result, dict=True):
     """The scores of a job."""
 
     cv_config: _EchoedCvConfig
+    gate: _EchoedGate | None = None
 
     @property
     def score(self) -> float | None:

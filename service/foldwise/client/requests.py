@@ -16,7 +16,8 @@ from foldwise.client.specs import read_spec
 from foldwise.client.uploading import Table, is_frame
 from foldwise.contract.base import Label, Task
 from foldwise.contract.datasets import ColumnType, Format
-from foldwise.contract.jobs import Gate, Webhook
+from foldwise.contract.gates import Gate
+from foldwise.contract.jobs import Webhook
 from foldwise.contract.plans import CvConfig, Holdouts
 from foldwise.contract.recipes import Model, Step, Tuning
 

@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import Meta
 
 from foldwise.contract.base import Label, Record, Request, Task
-from foldwise.contract.checks import Check, Severity
+from foldwise.contract.checks import Check
 from foldwise.contract.external import EXTERNAL, CallerFits
+from foldwise.contract.gates import Gate
 from foldwise.contract.plans import CvConfig, Holdouts
 from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import MetricName, Model, Step, Tuning
@@ -15,15 +16,6 @@ from foldwise.contract.recipes import MetricName, Model, Step, Tuning
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 
 SKLEARN_VERSION_HEADER = "Foldwise-Scikit-Learn-Version"
-
-
-class Gate(Request):
-    """The caller's pass conditions. `min` and `max` bound the means of metrics."""
-
-    min: dict[str, float] = {}
-    max: dict[str, float] = {}
-    beat_baseline: bool = False
-    fail_on: Severity = "error"
 
 
 class Webhook(Request):
@@ -58,8 +50,7 @@ class JobRequest(Request):
     gate: Gate | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
     webhook: Webhook | None = None
-    # Left out when unset, so that the digests kept with idempotency keys still match.
-    caller_fits: CallerFits | UnsetType = UNSET
+    caller_fits: CallerFits | None = None
 
     @property
     def is_external(self) -> bool:

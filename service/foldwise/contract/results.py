@@ -4,6 +4,7 @@ from typing import Literal
 
 from foldwise.contract.base import Label, Record, Task
 from foldwise.contract.checks import Check
+from foldwise.contract.gates import Gate, Verdict
 from foldwise.contract.plans import CvConfig, Fold, Split
 from foldwise.contract.recipes import AppliedRecipe, Params
 
@@ -114,13 +115,6 @@ class Baseline(Record):
     metrics: Scores
 
 
-class Verdict(Record):
-    """The outcome of the gate, with a reason for each condition that failed."""
-
-    passed: bool
-    reasons: list[str]
-
-
 class Provenance(Record):
     """What the scores were computed from, by whom, and with which library versions.
 
@@ -155,6 +149,7 @@ class Result(Record):
     tuning: SearchResult | None = None
     nested_cv: NestedResult | None = None
     holdouts: dict[str, HoldoutResult] = {}
+    gate: Gate | None = None
     verdict: Verdict | None = None
     checks: list[Check]
     provenance: Provenance

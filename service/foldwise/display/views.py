@@ -65,8 +65,9 @@ def result(
     yield from _checks(result.checks)
     if verdict := result.verdict:
         words, colour = ("Gate passed", "green") if verdict.passed else ("Gate failed", "red")
-        reasons = table(["", ""], (["-", reason] for reason in verdict.reasons))
-        yield Group(text(words, f"bold {colour}"), *([reasons] if verdict.reasons else []))
+        lines = [["-", reason] for reason in verdict.reasons]
+        lines += [["accepted", f"{it.message} Reason: {it.reason}"] for it in verdict.accepted]
+        yield Group(text(words, f"bold {colour}"), *([table(["", ""], lines)] if lines else []))
     if with_id:
         yield text(f"job {result.job_id}", "dim")
 

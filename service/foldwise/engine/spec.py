@@ -3,7 +3,7 @@
 from foldwise.contract.base import Label, Record, Task, label_text
 from foldwise.contract.checks import Check
 from foldwise.contract.external import EXTERNAL, CallerFits
-from foldwise.contract.jobs import Gate
+from foldwise.contract.gates import Gate
 from foldwise.contract.recipes import Model, Step, Tuning
 from foldwise.engine.units import Stage
 

@@ -8,7 +8,7 @@ from typing import Self
 import msgspec
 
 from foldwise.contract.base import Record
-from foldwise.contract.jobs import Job, JobError, Progress, Status
+from foldwise.contract.jobs import Job, JobError, JobRequest, Progress, Status
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.store import records
@@ -61,10 +61,15 @@ class Idempotency(Record):
     digest: str
 
     @classmethod
-    def of(cls, namespace: str, key: str, request: Record) -> Self:
+    def of(cls, namespace: str, key: str, request: JobRequest) -> Self:
+        document = msgspec.to_builtins(request, order="deterministic")
+        for holder, name in ((document, "caller_fits"), (document["gate"], "accept")):
+            # Format 1 lacked these fields, and the keys that it kept must still match.
+            if holder and not holder[name]:
+                del holder[name]
         return cls(
             name=f"{namespace}/idempotency/{sha256(key.encode()).hexdigest()}",
-            digest=sha256(msgspec.json.encode(request, order="deterministic")).hexdigest(),
+            digest=sha256(msgspec.json.encode(document)).hexdigest(),
         )
 
 

@@ -42,7 +42,7 @@ def prepare_job(
     truth = read_truth(table, target, plan.rows)
     require_training_weight(truth, plan)
     features, steps = choose_features(request, table, plan, target)
-    fits_final_model, caller_fits = _fits_final_model(request, plan), request.caller_fits or None
+    fits_final_model, caller_fits = _fits_final_model(request, plan), request.caller_fits
     tuning, is_given = request.tuning and settle(request.tuning), request.is_given
     checks: list[Check] = caller_fits.checks if caller_fits else []
     if is_given:

@@ -65,6 +65,7 @@ def assemble(
         tuning=search,
         nested_cv=_nested(inputs, outcomes, final, aggregates) if inputs.plan.nested else None,
         holdouts=final.holdouts,
+        gate=spec.gate,
         checks=[*plan.checks, *spec.checks, *findings],
         provenance=provenance(inputs),
     )

@@ -45,6 +45,7 @@ function Verdict({ verdict }) {
   return html`<section class="verdict ${verdict.passed ? "passed" : "failed"}">
     <h2>${verdict.passed ? "✓ Passed the gate" : "✕ Failed the gate"}</h2>
     ${verdict.reasons.map((reason) => html`<p><${Sentence} text=${reason} /></p>`)}
+    ${verdict.accepted?.map((it) => html`<p>Accepted: <${Sentence} text=${it.message} /> Reason: ${it.reason}</p>`)}
   </section>`;
 }
 
