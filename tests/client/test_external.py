@@ -20,7 +20,7 @@ from tests.support.processes import serve
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 LATE = {"target_column": "late", "feature_columns": FEATURES}
-SEEDS = {"dense": range(6), "sparse": (10, 14, 21, 26)}
+SEEDS = {"dense": range(6), "sparse": (9, 13, 52, 53)}
 SEARCH = {"search_space": {"model__C": [1e-4, 1e-3, 1e-2]}, "metric": "log_loss"}
 EVERYTHING = LATE | {
     "cv_config": {"cv_type": "nested_cv", "n_folds": 2, "inner_folds": 2},
@@ -129,10 +129,15 @@ def test_on_a_plan_the_estimator_is_fitted_on_the_export_and_checked(api, client
     assert "model" not in ok(api.get(url))["links"]
 
 
-def test_a_frame_must_be_the_plans_own_table(client):
-    plan = client.plan(mixed(), target_column="late")
-    with pytest.raises(Refused, match="splits dataset"):
-        client.evaluate(mixed()[::-1], plan_id=plan.id, model=pipeline(), feature_columns=FEATURES)
+def test_a_frame_stands_in_for_a_plans_dataset_if_its_rows_and_target_match(client):
+    plan = client.plan(mixed().to_csv(index=False).encode(), target_column="price")
+    job = {"plan_id": plan.id, "model": Scripted(), "feature_columns": ["plan"], "refit": True}
+    frame = mixed().astype({"plan": "category"}).assign(extra=1)
+    assert client.evaluate(frame, **job).final_model().seen_[0].equals(frame[["plan"]])
+    for other in frame[::-1], frame[1:]:
+        with pytest.raises(Refused) as caught:
+            client.evaluate(other, **job)
+        assert caught.value.code == "frame_mismatch"
 
 
 def test_fits_are_not_lost_when_the_service_refuses_the_job(client):

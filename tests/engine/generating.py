@@ -8,11 +8,15 @@ from lightgbm import LGBMRegressor
 from sklearn import ensemble, linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.utils import get_tags
 
 from tests.engine.by_hand import ENCODERS, SCALERS, SEED, by_hand
 
-# Some names are the start of others, or hold what a pattern or a format would act on.
-NUMBERS, TEXT = ["a", "a_b", "size (m²)", "kept_1__n"], ["city", "city_x", "{note}"]
+# Some names are what a step would call its outputs, or hold what a pattern would act on.
+NUMBERS, TEXT = (
+    ["a", "a^2", "missingindicator_a", "size (m²)", "kept_1__n"],
+    ["city", "city_x", "{note}"],
+)
 LABELS = [[0, 1], [1, 2], [False, True], ["no", "yes"], [-1, 1], [3, 5, 9], ["a", "b", "c"]]
 FOREST = {"n_estimators": 3, "max_depth": 3}
 BOOSTER = {"n_estimators": 5, "min_child_samples": 3, "colsample_bytree": 0.5}
@@ -67,7 +71,7 @@ def case_of(seed):
     }
     new_rows = frame[names][:12].copy()
     new_rows.loc[:2, [name for name in names if name in TEXT]] = "never seen"
-    if "forest" not in name:  # which gets a gap as NaN or as the median, by the matrix's form
+    if not get_tags(model).input_tags.allow_nan:  # or a new gap would depend on the matrix's form
         new_rows.iloc[5, 1:] = np.nan
     return Case(frame, new_rows, job, by_hand(steps, model))
 
@@ -80,7 +84,9 @@ def _table(rng, names, labels, rows=160):
             signal += columns[name].to_numpy() * rng.normal() / 2
         else:
             codes = rng.geometric(rng.uniform(0.2, 0.5), rows)
-            columns[name] = pd.Series([f"w{code} v{code % 3}" for code in codes], dtype="str")
+            columns[name] = pd.Series(
+                [f"w{code} v{code % 3}" if code != 2 else "nan" for code in codes], dtype="str"
+            )
             signal += rng.normal(size=codes.max() + 1)[codes]
         if rng.random() < 0.3:
             columns[name] = columns[name].mask(rng.random(rows) < 0.15)

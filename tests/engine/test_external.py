@@ -11,8 +11,9 @@ from catboost import CatBoostClassifier
 from sklearn import ensemble, metrics
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
+from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -148,7 +149,7 @@ def test_a_threshold_and_holdouts_work_as_for_a_catalog_model():
     assert result["holdouts"]["validation"]["metrics"]["f1"] == pytest.approx(f1)
 
 
-@pytest.mark.parametrize("way", ["pipeline", "search", "routing"])
+@pytest.mark.parametrize("way", ["pipeline", "search", "target", "routing"])
 def test_weights_reach_the_model_and_not_the_steps(way):
     frame = mixed().assign(w=np.random.default_rng(1).uniform(0, 5, 150))
     with sklearn.config_context(enable_metadata_routing=way == "routing"):
@@ -157,11 +158,17 @@ def test_weights_reach_the_model_and_not_the_steps(way):
             own[0].set_fit_request(sample_weight=False)
             own[1].set_fit_request(sample_weight=True)
         own = GridSearchCV(own, {"ridge__alpha": [50]}) if way == "search" else own
+        own = TransformedTargetRegressor(own) if way == "target" else own
         result = evaluate(frame, model=own, weight_column="w", refit=True, **PRICE)
     X = frame[["age", "visits"]]
     oracle = make_pipeline(StandardScaler(), Ridge(50))
     expected = oracle.fit(X, frame.price, ridge__sample_weight=frame.w).predict(X)
     assert result.answer.final_model().predict(X) == pytest.approx(expected)
+
+
+def test_a_model_that_only_looks_like_a_search_takes_weights():
+    job = {"target_column": "late", "feature_columns": ["age"], "weight_column": "price"}
+    assert evaluate(mixed(), model=LogisticRegressionCV(Cs=2), **job).answer.score > 0.5
 
 
 def test_the_model_gets_the_named_columns_as_the_caller_has_them():
@@ -272,6 +279,14 @@ def test_a_part_that_was_fitted_beforehand_gets_a_check():
         ({"task": "classification"}, "/task", "one for regression"),
         ({"preprocessing": ["pca"]}, "/preprocessing", "adds no step"),
         ({"model": Scripted(), "weight_column": "price2"}, "/model", "cannot take weights"),
+        (
+            {
+                "model": ensemble.VotingRegressor([("a", make_pipeline(Ridge()))]),
+                "weight_column": "price2",
+            },
+            "/model",
+            "metadata routing",
+        ),
         ({"tuning": {"search_space": {"alpah": [1]}}}, "/tuning/search_space/alpah", "`alpha`?"),
         ({"tuning": {"search_space": {"alpha": 1}}}, "/tuning/search_space/alpha", "a list"),
         ({"model": {"type": "external"}}, "/model/params", "`class`"),
@@ -287,12 +302,55 @@ def test_labels_that_foldwise_would_read_as_one_are_refused():
     assert refusal(frame, model=pipeline(), **LATE).code == "frame_mismatch"
 
 
-def test_a_holdout_file_cannot_stand_in_for_a_frame_of_other_types(tmp_path):
-    frame = mixed().assign(visits=lambda it: it.visits.astype(str))
-    mixed(seed=1).to_csv(path := tmp_path / "later.csv", index=False)
-    job = PRICE | {"model": Scripted(), "holdouts": {"test": path}}
-    assert "as a frame" in refusal(frame, **job).detail
-    assert evaluate(mixed(), **job)["holdouts"]["test"]["rows"] == 150
+@pytest.mark.parametrize("spell", [lambda it: " " + it.plan, lambda it: it.visits.astype(str)])
+def test_a_frame_and_a_file_never_meet_in_different_spellings(tmp_path, spell):
+    frame, later = (mixed(seed=seed).assign(plan=spell) for seed in (0, 1))
+    frame.to_csv(training := tmp_path / "training.csv", index=False)
+    later.to_csv(path := tmp_path / "later.csv", index=False)
+    job = LATE | {"model": pipeline()}
+    assert "as a frame" in refusal(frame, holdouts={"test": path}, **job).detail
+    files, mix = (evaluate(training, holdouts={"test": it}, **job) for it in (path, later))
+    assert mix["holdouts"]["test"]["metrics"] == pytest.approx(files["holdouts"]["test"]["metrics"])
+
+
+def test_a_holdout_file_gets_the_training_frames_categories(tmp_path):
+    frame, later = mixed(), mixed(seed=1).replace({"plan": {"low": "new"}})
+    later.to_parquet(path := tmp_path / "later.parquet")
+    job = LATE | {"model": ensemble.HistGradientBoostingClassifier(max_iter=5)}
+    frame, later = (it.astype({"city": "category", "plan": "category"}) for it in (frame, later))
+    file, own = (evaluate(frame, holdouts={"test": it}, **job) for it in (path, later))
+    assert file["holdouts"] == own["holdouts"]
+
+
+def test_a_stack_with_its_default_final_model_is_an_estimator():
+    frame, own = mixed(), pipeline(ensemble.StackingClassifier([("bayes", GaussianNB())]))
+    result = evaluate(frame, model=own, metrics=["log_loss"], **LATE)
+    assert_same_scores(result, own, frame[FEATURES], frame.late, folds_of(result))
+
+
+def test_booleans_with_gaps_are_a_target():
+    frame = mixed().assign(late=lambda it: (it.late == "yes").astype(object).mask(it.visits == 0))
+    assert evaluate(frame, model=pipeline(), missing_target="exclude", **LATE).answer.score > 0.6
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda cv: LassoCV(cv=cv),
+        lambda cv: ensemble.StackingRegressor([("ridge", Ridge())], cv=cv),
+        lambda cv: TransformedTargetRegressor(GridSearchCV(Ridge(), {"alpha": [1, 99]}, cv=cv)),
+        lambda cv: make_pipeline(
+            make_column_transformer((TargetEncoder(cv=cv), ["visits"])), Ridge()
+        ),
+    ],
+)
+def test_a_cv_that_splits_by_group_gets_the_plans_groups(make):
+    frame, own = mixed(), make(GroupKFold(3))
+    result = evaluate(frame, model=own, cv_config=GROUPED, refit=True, **PRICE)
+    X, splits = frame[["age", "visits"]], list(GroupKFold(3).split(frame, groups=frame.customer))
+    expected = make(splits).fit(X, frame.price).predict(X)
+    assert result.answer.final_model().predict(X) == pytest.approx(expected)
+    assert "inner_folds_ignore_plan" not in check_codes(result)
 
 
 def divides_by_zero(X):

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
+import foldwise
 from foldwise.recipes.models import MODELS
 from foldwise.recipes.saving import load, save
 from tests.engine.oracle import by_column
@@ -218,3 +219,52 @@ def test_a_column_that_is_empty_or_has_any_name_reaches_the_saved_model():
     result = evaluate(frame, target_column="price", **job)
     error = metrics.mean_squared_error(frame.price[:99], predict(result, frame[:99]))
     assert result["holdouts"]["test"]["metrics"]["mse"] == pytest.approx(error)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [step("polynomial_features", ["x", "x^2"]), step("polynomial_features")],
+        [step("simple_imputer", ["x"], add_indicator=True)],
+        [
+            step("simple_imputer", ["x"], add_indicator=True),
+            step("simple_imputer", ["x"], add_indicator=True, missing_values=0),
+        ],
+        [step("one_hot_encoder"), step("standard_scaler", ["word"])],
+    ],
+)
+def test_columns_and_words_may_be_called_what_a_step_calls_its_outputs(steps):
+    def scores(names, word):
+        frame = mixed().replace({"city": {"Oslo": word}})
+        frame["amount"] = frame.amount.round()
+        frame = frame[["amount", "age", "visits", "city", "price"]].set_axis([*names, "y"], axis=1)
+        renamed = dict(zip(clashing, names, strict=True))
+        named = [
+            it | {"columns": it["columns"] and [renamed[n] for n in it["columns"]]} for it in steps
+        ]
+        job = {"model": "k_neighbors_regressor", "holdouts": {"test": {"fraction": 0.3}}}
+        result = evaluate(frame, target_column="y", preprocessing=named, **job)
+        return (
+            result.answer.score,
+            result["holdouts"]["test"]["metrics"]["mse"],
+            predict(result, frame[:2]).sum(),
+        )
+
+    clashing = ["x", "x^2", "missingindicator_x", "word"]
+    assert scores(clashing, "nan") == pytest.approx(scores(list("abcd"), "nap"))
+
+
+@pytest.mark.parametrize("weights", ["balanced", {"1": 9}])
+@pytest.mark.parametrize("model", WEIGHTED, ids=[model["type"] for model in WEIGHTED])
+def test_class_weights_reach_a_text_label_that_looks_like_a_number(model, weights):
+    def answers(low, high):
+        frame = mixed().assign(y=lambda it: np.where(it.late == "yes", high, low))
+        dataset = foldwise.read(frame, column_types={"y": "text"})
+        given = weights if weights == "balanced" else {low: 9}
+        weighted = model | {"params": model["params"] | {"class_weight": given}}
+        job = {"feature_columns": ["age", "visits"], "cv_config": {"n_folds": 2}, "refit": True}
+        return list(
+            predict(evaluate(dataset, target_column="y", model=weighted, **job), frame) == high
+        )
+
+    assert answers("1", "2+") == answers("a", "b")

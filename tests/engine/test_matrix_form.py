@@ -44,7 +44,6 @@ CAN_BE_SPARSE = [
     job("linear_regression", [step("one_hot_encoder", drop="first")]),
     job("lasso_regression", alpha=0.01),
     job("svr"),
-    job("k_neighbors_regressor"),
     job("decision_tree_classifier"),
     job("lgbm_regressor", features=GAPPY),
     job("voting_regressor", estimators=[{"type": "ridge_regression"}]),
@@ -57,6 +56,7 @@ MUST_BE_DENSE = [
     (job("k_neighbors_regressor", p=3), "`shop` alone"),
     (job("k_neighbors_regressor", metric="chebyshev"), "`shop` alone"),
     (job("ridge_regression", max_iter=2), "`shop` alone"),
+    (job("ridge_regression", solver="saga"), "`shop` alone"),
     (job("ridge_regression", [step("pca", BOTH, n_components=0.9)]), "`pca` needs"),
     (job("ridge_regression", [step("one_hot_encoder"), step("quantile_transformer")]), "`quantile"),
     (
@@ -66,6 +66,7 @@ MUST_BE_DENSE = [
 ]
 SPARSE_ONLY_PAST_THE_LIMIT = [
     job("sgd_classifier"),
+    job("k_neighbors_regressor"),
     job("xgboost_regressor"),
     job("logistic_regression", solver="saga"),
 ]
@@ -149,3 +150,30 @@ def test_a_selector_whose_outputs_are_parted_again_still_reads_a_sparse_matrix(m
     dense = scores(evaluate(frame, **fields))
     monkeypatch.setenv("FOLDWISE_MAX_DENSE_CELLS", "5000")
     assert scores(evaluate(frame, **fields)) == pytest.approx(dense, abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("fields", "change"),
+    [
+        (job("linear_regression"), lambda x: x * 1e7),
+        (job("lasso_regression", alpha=1e-4), lambda x: x + 1e9),
+    ],
+)
+def test_other_linear_models_cope_with_large_numbers_on_both_sides(fields, change, cross_the_line):
+    expected, frame = scores(evaluate(shops(), **fields)), shops().assign(x=lambda it: change(it.x))
+    assert scores(evaluate(frame, **fields)) == pytest.approx(expected, abs=1e-4)
+    cross_the_line()
+    assert scores(evaluate(frame, **fields)) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("strategy", ["grid", "optuna"])
+def test_the_limit_judges_a_searchs_candidates_and_not_its_defaults(strategy, monkeypatch):
+    def searching(name, key, values):
+        space = {f"preprocessing.0.{key}": values}
+        tuning = {"search_space": space, "strategy": strategy, "n_trials": 2}
+        return job("ridge_regression", [step(name, BOTH)]) | {"tuning": tuning}
+
+    monkeypatch.setenv("FOLDWISE_MAX_DENSE_CELLS", "5000")
+    assert evaluate(shops(), **searching("pca", "n_components", [2, 3])).answer.score > 0.5
+    dense_only = searching("select_k_best", "score_func", ["mutual_info_regression"])
+    assert refusal(shops(), **dense_only).code == "limit_exceeded"

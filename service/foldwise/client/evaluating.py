@@ -12,7 +12,7 @@ from foldwise.client import external
 from foldwise.client.answers import Dataset, Plan, Result, attach
 from foldwise.client.errors import FoldwiseError, JobFailed, Refused
 from foldwise.client.link import Link, json_body
-from foldwise.client.planning import naming, path_of, upload_supplied
+from foldwise.client.planning import get_plan, naming, path_of, upload_supplied
 from foldwise.client.progress import Watcher, watching
 from foldwise.client.remote_job import RemoteJob
 from foldwise.client.requests import JobFields, Spec, has_estimator, request_of
@@ -133,7 +133,12 @@ async def _request(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The request with every table uploaded, and those that were frames, by id."""
     given, frames = await upload_supplied(link, fields)
-    request = request_of(spec, given) | await naming(link, data)
+    request = request_of(spec, given)
+    if is_frame(data) and has_estimator(request) and request.get("plan_id"):
+        # The frame stands in for the plan's dataset, and is checked against it before any fit.
+        plan = await get_plan(link, request["plan_id"], indices=False)
+        return request, frames | {plan.dataset_id: data}
+    request |= await naming(link, data)
     return request, frames | ({request["dataset_id"]: data} if is_frame(data) else {})
 
 

@@ -59,11 +59,11 @@ def _fitted(inputs: Inputs, number: int, params: Params, cores: int) -> _Fit:
             params = choice.search.best_params
         started = perf_counter()
         # One fit of the caller's estimator has nothing to share.
-        rest, data = (unprocessed if inputs.external else preprocess)(inputs, params, train)
-        fitted = fit_alone(rest.model(params), data, cores)
+        preprocessed, data = (unprocessed if inputs.external else preprocess)(inputs, params, train)
+        fitted = fit_alone(preprocessed.model(params), data, cores)
         seconds = perf_counter() - started
         del data  # frees the training matrix before the test matrix is made
-        predictions = predict(fitted, rest.features(test), rest.labels)
+        predictions = predict(fitted, preprocessed.features(test), preprocessed.labels)
     return _Fit(predictions, seconds, warnings, choice)
 
 

@@ -67,14 +67,17 @@ class _SharedMatrices:
 
     def __init__(self, inputs: Inputs, params: Params, pair: Pair) -> None:
         self._inputs = inputs
-        self._rest, self._training = preprocess(inputs, params, pair.train)
-        self._test, self._truth = self._rest.features(pair.test), inputs.truth.take(pair.test)
+        self._preprocessed, self._training = preprocess(inputs, params, pair.train)
+        self._test, self._truth = (
+            self._preprocessed.features(pair.test),
+            inputs.truth.take(pair.test),
+        )
         self._shared_fit = None
         with suppress(Exception):
-            self._shared_fit = SHARED_FITS.get(type(self._rest.model(params)))
+            self._shared_fit = SHARED_FITS.get(type(self._preprocessed.model(params)))
 
     def score(self, candidates: dict[int, Params], keep: bool) -> Iterator[tuple[int, FoldScore]]:
-        varied = self._shared_fit and self._rest.prefix + self._shared_fit.parameter
+        varied = self._shared_fit and self._preprocessed.prefix + self._shared_fit.parameter
         families: dict[bytes, dict[int, Params]] = defaultdict(dict)
         for at, params in candidates.items():
             others = {key: value for key, value in params.items() if key != varied}
@@ -92,22 +95,26 @@ class _SharedMatrices:
 
     def _fit(self, params: Params) -> Any:
         data = self._training
-        lent = data._replace(X=self._rest.lend(data.X), y=self._rest.lend(data.y))
-        return fit_alone(self._rest.model(params), lent)
+        own = data._replace(
+            X=self._preprocessed.isolate(data.X), y=self._preprocessed.isolate(data.y)
+        )
+        return fit_alone(self._preprocessed.model(params), own)
 
     def _fit_together(self, family: list[Params]) -> list[Any] | None:
         if len(family) == 1 or self._shared_fit is None:
             return None
         parameter, fit_all = self._shared_fit
-        values = [params[self._rest.prefix + parameter] for params in family]
-        lent = self._training._replace(X=self._rest.lend(self._training.X))
-        return fit_all(self._rest.model(family[0]), values, lent, self._test)
+        values = [params[self._preprocessed.prefix + parameter] for params in family]
+        own = self._training._replace(X=self._preprocessed.isolate(self._training.X))
+        return fit_all(self._preprocessed.model(family[0]), values, own, self._test)
 
     def _scored(self, fitted: Any, keep: bool) -> FoldScore:
         spec, truth = self._inputs.spec, self._truth
         name, metric = spec.primary_metric, METRICS[spec.primary_metric]
         needs: list[Output] = ["probabilities" if spec.threshold_metric else metric.needs]
-        predictions = predict(fitted, self._rest.lend(self._test), self._rest.labels, needs)
+        predictions = predict(
+            fitted, self._preprocessed.isolate(self._test), self._preprocessed.labels, needs
+        )
         value = score([name], truth, predictions)[name]
         if value is None:
             return FoldScore(error=f"`{name}` is undefined on a fold with {metric.undefined_with}.")

@@ -23,7 +23,7 @@ from foldwise.engine import Inputs, run
 from foldwise.engine.outcomes import Outcomes
 from foldwise.engine.preparing.schedule import count_fits, is_quick
 from foldwise.engine.running import process_settings
-from foldwise.engine.units import Assemble, Piece, RunAudit, Stage, Unit
+from foldwise.engine.units import Assemble, FitFinal, Piece, RunAudit, Stage, Unit
 from foldwise.local.requests import raising
 
 # Starting processes takes a second or two, so less work than this is done without them.
@@ -81,7 +81,8 @@ class _Driver:
         others = [unit for unit in stage if unit not in fits]
         while fits and not (self._spreads and self._n_jobs > 1):
             started = monotonic()
-            self._run_here(fits.pop(0))
+            # A fold goes before the final model, so that an error is first seen on one.
+            self._run_here(fits.pop(int(fits[0] == [FitFinal()] and len(fits) > 1)))
             self._spreads = (monotonic() - started) * len(fits) > SECONDS_WORTH_PROCESSES
         if fits:
             self._spread(fits, meanwhile=others)
@@ -93,7 +94,7 @@ class _Driver:
         self.outcomes |= run(unit, self._inputs, self.outcomes, on_piece=lambda: self._count(1))
 
     def _spread(self, units: list[Unit], meanwhile: list[Unit]) -> None:
-        cores = max(1, joblib.cpu_count() // max(len(units), 1)) if len(units) < self._n_jobs else 1
+        cores = max(1, min(self._n_jobs, joblib.cpu_count()) // len(units))
         earlier = dict(self.outcomes)
         parallel = Parallel(
             self._n_jobs,

@@ -1,5 +1,6 @@
 """Building an unfitted model."""
 
+from contextlib import suppress
 from typing import Any
 
 from sklearn.ensemble import VotingClassifier
@@ -35,10 +36,12 @@ def build_model(model: Model, context: Context, pointer: str = "/model") -> Any:
     if kind.task != context.task:
         detail = f"`{model.type}` is for {kind.task}, but the task is {context.task}."
         raise Refusal("task_mismatch", f"{detail} Use a model for it.", f"{pointer}/type")
-    if context.labels and _needs_ranks(model, pointer) and not _counts_from_zero(context.y_values):
+    needs_ranks = _needs_ranks(model, pointer) or _misreads_labels(model, context, pointer)
+    if context.labels and needs_ranks and not _counts_from_zero(context.y_values):
         # A vote of one hands its member the classes as 0, 1, 2... and gives them back as they were.
         ranked = build_model(model, context.with_ranked_labels(), pointer)
-        return VotingClassifier([(model.type, ranked)], voting="soft")
+        if hasattr(ranked, "predict_proba"):
+            return VotingClassifier([(model.type, ranked)], voting="soft")
     params = effective_model(model, context, pointer).params
     params |= _members(model, context, pointer) | _labels(params, context, at)
     if "cv" in kind.parameters:
@@ -83,7 +86,11 @@ def _labels(params: Params, context: Context, pointer: str) -> Params:
     translated: Params = {}
     if isinstance(weights := params.get("class_weight"), dict):
         by_value = {in_y(label, "class_weight"): weight for label, weight in weights.items()}
-        translated["class_weight"] = {y: w for y, w in by_value.items() if y is not None}
+        keys = {_weight_key(y): y for y in context.y_values}
+        if len(keys) < len(context.y_values):
+            detail = "`class_weight` cannot tell apart labels that spell the same number."
+            raise invalid(f"{detail} Rename one.", f"{pointer}/class_weight")
+        translated["class_weight"] = {key: by_value[y] for key, y in keys.items() if y in by_value}
     if context.task == "classification" and params.get("constant") is not None:
         translated["constant"] = in_y(params["constant"], "constant")
     return translated
@@ -99,6 +106,18 @@ def _needs_ranks(model: Model, pointer: str) -> bool:
         named = (each.params for each, _, _ in family(model, pointer))
         return any(isinstance(p.get("class_weight"), dict) or "constant" in p for p in named)
     return need == "always"
+
+
+def _weight_key(label: Any) -> Any:
+    """scikit-learn looks up the weight of the label `"1"` under the number 1."""
+    with suppress(ValueError):
+        return int(label) if isinstance(label, str) else label
+    return label
+
+
+def _misreads_labels(model: Model, context: Context, pointer: str) -> bool:
+    weighted = any(each.params.get("class_weight") for each, _, _ in family(model, pointer))
+    return weighted and any(_weight_key(label) != label for label in context.y_values)
 
 
 def _counts_from_zero(values: list[Any]) -> bool:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from foldwise.contract.problems import Refusal, listing
-from foldwise.recipes.layout import Slot, origins_of
+from foldwise.recipes.layout import Matrix, Slot, origins_of
 from foldwise.recipes.tags import InputTags, Sparse
 from foldwise.tables import Column
 
@@ -23,16 +25,18 @@ class MatrixSizes:
     fewest_training_rows: int
     max_dense_cells: int
 
-    def too_large_for(self, slots: list[Slot], tags: InputTags, sparse: bool) -> list[Slot]:
-        """The slots whose size would ruin a least-squares fit, unless they are scaled first.
-
-        Such a fit loses precision on a sparse matrix, or one with more columns than rows.
-        """
-        wide = sum(slot.width for slot in slots) > self.fewest_training_rows
+    def needing_scale(self, slots: list[Slot], tags: InputTags, sparse: bool) -> list[Slot]:
+        """The slots whose size would ruin a least-squares fit, unless they are scaled first."""
+        wide = sparse or sum(slot.width for slot in slots) > self.fewest_training_rows
+        at_risk = tags.large_numbers == "scaling" or (
+            tags.large_numbers == "scaling if wide" and wide
+        )
         is_encoded = any(slot.mostly_zeros for slot in slots)
-        if tags.least_squares and is_encoded and (sparse or wide):
-            return list(filter(self.is_large, slots))
-        return []
+        return list(filter(self.is_large, slots)) if at_risk and is_encoded else []
+
+    def dense(self, slots: list[Slot], reader: str, pointer: str) -> Matrix:
+        """For a step that takes nothing else. It refuses the job if that is too large."""
+        return Matrix(slots, self.is_sparse(slots, InputTags(), reader, pointer))
 
     def is_sparse(
         self, slots: list[Slot], tags: InputTags, reader: str, pointer: str, growth: float = 1
@@ -68,7 +72,9 @@ class MatrixSizes:
                 f"In a sparse one it could not see the gaps in {listing(origins_of(gappy), 3)}. "
                 "Fill them with a `simple_imputer` step."
             )
-        large = [slot for slot in self.too_large_for(slots, tags, True) if slot.mostly_zeros]
+        large = [slot for slot in self.needing_scale(slots, tags, True) if slot.mostly_zeros]
+        if tags.large_numbers == "dense":
+            large = [slot for slot in slots if self.is_large(slot) and self._is_offset(slot)]
         if large:
             return (
                 f"On a sparse one its solver would fail on {listing(origins_of(large), 3)}, "
@@ -79,6 +85,14 @@ class MatrixSizes:
     def is_large(self, slot: Slot) -> bool:
         sizes = (self._magnitude(self.columns[name]) for name in slot.origins)
         return bool(slot.power) and max(sizes) > LARGEST_UNSCALED ** (1 / slot.power)
+
+    def _is_offset(self, slot: Slot) -> bool:
+        """Whether its values differ too little, for their size, to survive being centred late."""
+        columns = (self.columns[name] for name in slot.origins)
+        return any(
+            it.type != "text" and it.magnitude() > LARGEST_UNSCALED * np.nanstd(it.numbers())
+            for it in columns
+        )
 
     def _magnitude(self, column: Column) -> float:
         if column.type != "text":

@@ -55,8 +55,7 @@ class _Placer:
                 self._add(step, Matrix([slot]))
             return True
         if kind.takes == "categories":
-            self._sizes.is_sparse(chosen, InputTags(), reader, pointer)  # refuses a huge input
-            self._add(step, Matrix(chosen))
+            self._add(step, self._sizes.dense(chosen, reader, pointer))
             return True
 
         tags = input_tags(transformer)
@@ -83,7 +82,7 @@ class _Placer:
         sparse = self._sizes.is_sparse(slots, tags, reader, pointer, _growth(step, slots))
         takes_nan = tags.sparse_takes_nan if sparse else tags.takes_nan
         slots = slots if takes_nan else self._filled(MEDIAN, slots)
-        large = [it for it in self._sizes.too_large_for(slots, tags, sparse) if not it.mostly_zeros]
+        large = [it for it in self._sizes.needing_scale(slots, tags, sparse) if not it.mostly_zeros]
         scaler = Step(type="standard_scaler", params={"with_mean": tags.has_intercept})
         return Matrix(self._added(scaler, slots, large), sparse)
 
@@ -118,7 +117,9 @@ class _Placer:
 
         A sparse matrix has no column names, so a selector's output cannot be taken apart.
         """
-        if self._model.least_squares and any(map(self._sizes.is_large, slots)):
+        if self._model.large_numbers.startswith("scaling") and any(
+            map(self._sizes.is_large, slots)
+        ):
             return False
         start, origins = self.slots.index(slots[0]), set(origins_of(slots))
         return self.slots[start : start + len(slots)] == slots and all(

@@ -31,7 +31,7 @@ BOOLEANS = {
 
 
 def by_kind(columns: Iterable[Column]) -> dict[str, list[Column]]:
-    """The columns in the order in which `reader` gives them."""
+    """The columns in the order in which `read_step` gives them."""
     kinds: dict[str, list[Column]] = {}
     for column in columns:
         kind = "dates" if column.is_temporal else "text" if column.type == "text" else "numbers"
@@ -39,7 +39,7 @@ def by_kind(columns: Iterable[Column]) -> dict[str, list[Column]]:
     return kinds
 
 
-def reader(columns: Iterable[Column]) -> ColumnTransformer:
+def read_step(columns: Iterable[Column]) -> ColumnTransformer:
     """Gives a frame of floats and text, with NaN for gaps. It learns nothing from the rows."""
     readers = {"numbers": _numbers, "text": _text, "dates": _days}
     parts = [

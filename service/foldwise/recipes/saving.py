@@ -13,7 +13,7 @@ from foldwise.recipes.models import unbind
 TRUSTED = (
     "sklearn.", "numpy.", "scipy.sparse.", "pandas.", "lightgbm.", "xgboost.",
     "operator.attrgetter", "operator.itemgetter", "operator.methodcaller", "functools.partial",
-    "collections.", "unicodedata.normalize",
+    "collections.", "string.Formatter", "unicodedata.normalize",
 )  # fmt: skip
 
 

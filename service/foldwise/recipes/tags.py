@@ -5,7 +5,7 @@ scikit-learn's own tag for sparse input says only that a fit may run, not that i
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, Literal
 
 from sklearn import decomposition, ensemble, impute, linear_model, neighbors, preprocessing
 from sklearn.calibration import CalibratedClassifierCV
@@ -16,6 +16,7 @@ from sklearn.utils import get_tags
 
 from foldwise.scoring.predictions import OUTPUTS, Output
 
+_NEIGHBOURS = neighbors.KNeighborsClassifier | neighbors.KNeighborsRegressor
 _ADABOOST = ensemble.AdaBoostClassifier | ensemble.AdaBoostRegressor
 
 
@@ -33,25 +34,27 @@ class InputTags:
     takes_nan: bool = False
     sparse: Sparse = Sparse.WRONG
     sparse_takes_nan: bool = False
-    least_squares: bool = False
+    # What very large numbers beside encoded columns call for. Ridge loses precision on a sparse
+    # or wide matrix, and plain least squares on any. Scaling would change what a lasso fits.
+    large_numbers: Literal["nothing", "dense", "scaling if wide", "scaling"] = "nothing"
     has_intercept: bool = True
 
 
 def input_tags(estimator: Any) -> InputTags:
-    readers = _readers(estimator)
+    models = _models_reading(estimator)
     if isinstance(estimator, _ADABOOST):
         takes_nan = False
     elif isinstance(estimator, impute.SimpleImputer):
         takes_nan = not _has_marker(estimator)
     else:
-        takes_nan = all(it is not None and get_tags(it).input_tags.allow_nan for it in readers)
+        takes_nan = all(it is not None and get_tags(it).input_tags.allow_nan for it in models)
     return InputTags(
-        reads_features=bool(readers),
+        reads_features=bool(models),
         takes_nan=takes_nan,
-        sparse=min(map(_on_sparse, readers), default=Sparse.SAME),
-        sparse_takes_nan=takes_nan and all(map(_takes_sparse_nan, readers)),
-        least_squares=any(map(changes_solver, readers)),
-        has_intercept=all(getattr(reader, "fit_intercept", True) for reader in readers),
+        sparse=min(map(_on_sparse, models), default=Sparse.SAME),
+        sparse_takes_nan=takes_nan and all(map(_takes_sparse_nan, models)),
+        large_numbers=_large_numbers(models),
+        has_intercept=all(getattr(model, "fit_intercept", True) for model in models),
     )
 
 
@@ -76,12 +79,12 @@ def outputs_of(estimator: Any) -> set[Output]:
     return {"predictions"}
 
 
-def _readers(estimator: Any) -> list[Any]:
+def _models_reading(estimator: Any) -> list[Any]:
     """The models that really read the matrix. None is an ensemble's default, a linear model."""
     if isinstance(estimator, DummyClassifier | DummyRegressor):
         return []
     if isinstance(estimator, _ADABOOST) and estimator.estimator is not None:
-        return [estimator, *_readers(estimator.estimator)]
+        return [estimator, *_models_reading(estimator.estimator)]
     if isinstance(estimator, CalibratedClassifierCV):
         members = [estimator.estimator]
     elif hasattr(estimator, "estimators"):
@@ -89,44 +92,53 @@ def _readers(estimator: Any) -> list[Any]:
         members += [estimator.final_estimator] if getattr(estimator, "passthrough", False) else []
     else:
         return [estimator]
-    return [reader for member in members for reader in _readers(member)]
+    return [model for member in members for model in _models_reading(member)]
 
 
-def _on_sparse(reader: Any) -> Sparse:
-    if reader is None:
+def _large_numbers(models: list[Any]) -> Any:
+    if any(isinstance(model, linear_model.LinearRegression) for model in models):
+        return "scaling"
+    if any(map(changes_solver, models)):
+        return "scaling if wide"
+    return "dense" if any(isinstance(it, linear_model.ElasticNet) for it in models) else "nothing"
+
+
+def _on_sparse(model: Any) -> Sparse:
+    if model is None:
         return Sparse.DIFFERENT
-    if not get_tags(reader).input_tags.sparse or _needs_dense(reader):
+    if not get_tags(model).input_tags.sparse or _needs_dense(model):
         return Sparse.WRONG
     # Stochastic solvers move the intercept more slowly, XGBoost takes a zero for a missing
-    # value, and PCA changes its solver.
-    stochastic = getattr(reader, "solver", None) in ("sag", "saga")
-    other = isinstance(reader, linear_model.SGDClassifier | decomposition.PCA)
-    return Sparse.DIFFERENT if stochastic or other or _is_of(reader, "xgboost") else Sparse.SAME
+    # value, PCA changes its solver, and other neighbours win the many ties.
+    stochastic = getattr(model, "solver", None) in ("sag", "saga")
+    other = isinstance(model, linear_model.SGDClassifier | decomposition.PCA | _NEIGHBOURS)
+    return Sparse.DIFFERENT if stochastic or other or _is_of(model, "xgboost") else Sparse.SAME
 
 
-def _needs_dense(reader: Any) -> bool:
-    match reader:
+def _needs_dense(model: Any) -> bool:
+    match model:
         case SelectKBest():  # mutual information takes every sparse column for discrete
-            return reader.score_func not in (chi2, f_classif, f_regression)
+            return model.score_func not in (chi2, f_classif, f_regression)
         case decomposition.PCA():
-            return not isinstance(reader.n_components, int)
+            return not isinstance(model.n_components, int)
         case impute.SimpleImputer():
-            return bool(_has_marker(reader) or reader.add_indicator)
+            return bool(_has_marker(model) or model.add_indicator)
         case preprocessing.QuantileTransformer():
             return True
-        case linear_model.Ridge():  # on a dense matrix, `max_iter` limits nothing
-            return changes_solver(reader) and reader.max_iter is not None
+        case linear_model.Ridge():
+            cut_short = changes_solver(model) and model.max_iter is not None
+            return cut_short or model.solver in ("sag", "saga")
         case neighbors.KNeighborsClassifier() | neighbors.KNeighborsRegressor():
-            plain = reader.metric == "minkowski" and reader.p in (1, 2)
-            known = plain or reader.metric in ("euclidean", "manhattan", "cosine", "l1", "l2")
-            by_force = reader.algorithm in ("auto", "brute")
-            return not (known and by_force) or bool(reader.metric_params)
+            plain = model.metric == "minkowski" and model.p in (1, 2)
+            known = plain or model.metric in ("euclidean", "manhattan", "cosine", "l1", "l2")
+            by_force = model.algorithm in ("auto", "brute")
+            return not (known and by_force) or bool(model.metric_params)
     return False
 
 
-def _takes_sparse_nan(reader: Any) -> bool:
+def _takes_sparse_nan(model: Any) -> bool:
     steps = impute.SimpleImputer | preprocessing.StandardScaler | preprocessing.RobustScaler
-    return isinstance(reader, steps) or _is_of(reader, "lightgbm")
+    return isinstance(model, steps) or _is_of(model, "lightgbm")
 
 
 def _has_marker(imputer: Any) -> bool:

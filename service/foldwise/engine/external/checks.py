@@ -22,7 +22,10 @@ def estimator_checks(variants: Iterable[Any], plan: SplitPlan) -> Iterator[Check
         ignored, remedy = (
             ("groups", "Give it a `cv` such as `GroupKFold()`; the plan's groups are passed on.")
             if plan.grouped
-            else ("clock", "Give it `cv=TimeSeriesSplit()`; training rows come in time order.")
+            else (
+                "clock",
+                "Give it `cv=TimeSeriesSplit()` if it takes one; rows come in time order.",
+            )
         )
         yield Check(
             code="inner_folds_ignore_plan",

@@ -6,7 +6,9 @@ from inspect import signature
 from typing import Any
 
 import msgspec
+from sklearn import get_config
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from foldwise.contract.base import Task
@@ -15,7 +17,7 @@ from foldwise.contract.problems import Refusal, listing, unknown
 from foldwise.contract.recipes import Params, Range
 from foldwise.engine.external.describing import describe, plain
 from foldwise.engine.failures import cause_of
-from foldwise.engine.fitting import model_of
+from foldwise.engine.fitting import model_of, weighted_part
 from foldwise.recipes.tags import outputs_of
 from foldwise.scoring.predictions import Output
 
@@ -43,15 +45,10 @@ class ExternalEstimator:
         return written
 
     def require_able(self, request: JobRequest) -> None:
-        model = model_of(self.estimator)
-        # Ensembles and searches take any keyword, and hand it on.
-        takes_weights = any(
-            it.name == "sample_weight" or it.kind is it.VAR_KEYWORD
-            for it in signature(model.fit).parameters.values()
-        )
-        if request.weight_column and not takes_weights:
-            detail = f"`{type(model).__name__}` cannot take weights, but `weight_column` is set."
-            raise Refusal("weights_unsupported", f"{detail} Use another model.", "/model")
+        if request.weight_column and (obstacle := self._weights_obstacle()):
+            raise Refusal(
+                "weights_unsupported", f"`weight_column` is set, but {obstacle}", "/model"
+            )
         if request.tune_threshold and self._task() is None:
             detail = "`tune_threshold` needs a classifier. Let the model inherit `ClassifierMixin`."
             raise Refusal("threshold_unavailable", detail, "/tune_threshold")
@@ -88,6 +85,21 @@ class ExternalEstimator:
         except (KeyError, TypeError, ValueError):
             return False
         return True
+
+    def _weights_obstacle(self) -> str | None:
+        if get_config()["enable_metadata_routing"]:
+            return None
+        model = weighted_part(self.estimator)[1]
+        name, keywords = type(model).__name__, signature(model.fit).parameters.values()
+        # Ensembles take any keyword, and hand it on.
+        if not any(it.name == "sample_weight" or it.kind is it.VAR_KEYWORD for it in keywords):
+            return f"`{name}` cannot take weights. Use another model."
+        if any(isinstance(part, Pipeline) for part in model.get_params(deep=True).values()):
+            return (
+                f"`{name}` cannot hand weights to the pipeline inside it. Turn on scikit-learn's "
+                "metadata routing, and request them with `set_fit_request`."
+            )
+        return None
 
     def _task(self) -> Task | None:
         with suppress(AttributeError):  # a class with no tags
@@ -165,10 +177,12 @@ def _unfitted(estimator: Any) -> Any:
     if isinstance(estimator, type):
         detail = f"`model` is the class `{estimator.__name__}`. Give an instance of it."
         raise Refusal("invalid_model", detail, "/model")
-    lacks = [name for name in ("fit", "predict", "get_params") if not hasattr(estimator, name)]
+    # By class too, since a stack shows `predict` only once it is fitted.
+    model, needed = model_of(estimator), ("fit", "predict", "get_params")
+    lacks = [name for name in needed if not (hasattr(model, name) or hasattr(type(model), name))]
     if lacks:
         detail = (
-            f"`model` must be a name or a scikit-learn estimator, but `{type(estimator).__name__}` "
+            f"`model` must be a name or a scikit-learn estimator, but `{type(model).__name__}` "
             f"has no {listing(lacks)}. A class of your own can inherit `BaseEstimator`."
         )
         raise Refusal("invalid_model", detail, "/model")

@@ -44,12 +44,17 @@ class ExternalLearner:
 
         self._supplied = {}
         for name, holdout in plan.summary.holdouts.items():
-            if (its_id := holdout.dataset_id) in frames:
-                self._supplied[name] = _columns(frames[str(its_id)], spec.features)
-            elif its_id is not None:
-                rows = conform(tables[its_id], table, spec.features, f"/holdouts/{name}")
-                self._supplied[name] = rows.to_pandas(spec.features)
-                _require_same_types(name, self._X, table.to_pandas(spec.features))
+            if (its_id := holdout.dataset_id) is None:
+                continue
+            if its_id in frames and own_id in frames:
+                self._supplied[name] = _columns(frames[its_id], spec.features)
+                continue
+            # Both sides must be in one form: a model that learned ` a` does not know `a`.
+            rows = conform(tables[its_id], table, spec.features, f"/holdouts/{name}")
+            self._supplied[name] = rows.to_pandas(spec.features)
+            if own_id in frames:
+                _require_as_exported(self._X, table.to_pandas(spec.features), name)
+                self._supplied[name] = _with_types_of(self._X, self._supplied[name])
 
     @property
     def width(self) -> float:
@@ -76,7 +81,9 @@ class ExternalLearner:
         return _safe_indexing(frame, holdout.rows.astype(np.intp))
 
     def target(self, rows: Rows) -> Any:
-        return _safe_indexing(self._y, rows.astype(np.intp))
+        y = _safe_indexing(self._y, rows.astype(np.intp))
+        # Booleans are objects only for the sake of gaps, which no fold has.
+        return y.infer_objects() if isinstance(y, pd.Series) and y.dtype == object else y
 
 
 def _columns(frame: Any, names: Sequence[str]) -> Any:
@@ -108,24 +115,35 @@ def _labels_of(written: Any, table: Table, target: Target, rows: Rows) -> Labels
             return Labels(found, len(target.classes))
     detail = (
         f"The model would learn `{target.column}` as the frame writes it, but be scored on it as "
-        "foldwise reads it, and the two differ. Spell each label in one way, and give numbers a "
-        "numeric type."
+        "foldwise reads it, and the two differ. Keep the rows in order, spell each label in "
+        "one way, and give numbers a numeric type."
     )
     raise Refusal("frame_mismatch", detail, "/target_column")
 
 
-def _require_same_types(holdout: str, training: Any, exported: pd.DataFrame) -> None:
-    """A model that learned `"7"` or a category would take an exported 7 for a new value."""
-    is_alike = isinstance(training, pd.DataFrame) and list(training) == list(exported)
-    if not is_alike or list(map(_kind, training.dtypes)) != list(map(_kind, exported.dtypes)):
+def _require_as_exported(frame: Any, exported: pd.DataFrame, holdout: str) -> None:
+    def is_as_exported(name: str) -> bool:
+        own, read = frame[name], exported[name]
+        if own.dtype.kind in "biuf" and read.dtype.kind in "biuf":
+            return True
+        return np.array_equal(*(it.astype(object).where(it.notna(), None) for it in (own, read)))
+
+    is_alike = isinstance(frame, pd.DataFrame) and list(frame) == list(exported)
+    if not (is_alike and all(map(is_as_exported, exported))):
         detail = (
-            "The model trains on a frame whose column types a file cannot give. "
-            f"Give the holdout `{holdout}` as a frame of the same types."
+            "The model trains on your frame, whose values are not as foldwise reads a dataset. "
+            f"Give the holdout `{holdout}` as a frame of the same kind."
         )
         raise Refusal("frame_mismatch", detail, f"/holdouts/{holdout}")
 
 
-def _kind(dtype: Any) -> str:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return "category"
-    return "number" if dtype.kind in "iuf" else str(dtype.kind)
+def _with_types_of(frame: pd.DataFrame, exported: pd.DataFrame) -> pd.DataFrame:
+    """Categories and time zones are no part of an export."""
+    types = {}
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype):
+            unseen = pd.Index(exported[name].dropna().unique()).difference(dtype.categories)
+            types[name] = pd.CategoricalDtype([*dtype.categories, *unseen], dtype.ordered)
+        elif isinstance(dtype, pd.DatetimeTZDtype):
+            types[name] = dtype
+    return exported.astype(types)

@@ -1,7 +1,9 @@
 """A recipe from the catalog, as something to fit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
+from foldwise.contract.problems import Refusal
 from foldwise.contract.recipes import Model, Params
 from foldwise.engine.fitting import TrainingData
 from foldwise.engine.holdouts import HoldoutData
@@ -48,7 +51,9 @@ class RecipeLearner:
 
     @property
     def width(self) -> float:
-        return sum(slot.width for slot in self.candidate({}).layout.model_inputs.slots)
+        with suppress(Refusal):  # only some candidates may be within the limit
+            return sum(slot.width for slot in self.candidate({}).layout.model_inputs.slots)
+        return inf
 
     def estimator(self, params: Params, data: TrainingData) -> Pipeline:
         context = self.context_for(data, self._spec.target.classes)

@@ -22,7 +22,7 @@ from foldwise.engine.preparing.training_size import require_training_weight
 from foldwise.engine.spec import JobSpec
 from foldwise.engine.target import describe_target, read_truth
 from foldwise.planning import SplitPlan
-from foldwise.recipes.candidates import outputs_of_all, settle, typed_for
+from foldwise.recipes.candidates import outputs_of_all, settle
 from foldwise.recipes.search_space import Recipe
 from foldwise.scoring.predictions import Output
 from foldwise.tables import Table
@@ -50,8 +50,9 @@ def prepare_job(
         outputs = given_outputs(given_for_folds(given, truth, plan, target, caller_fits))
     elif request.model and not request.is_external:
         recipe, context = Recipe(steps, request.model), context_of(plan, target)
-        features, checks = check_recipe(recipe, features, table, plan, target, limits)
-        tuning = tuning and typed_for(recipe, tuning, context)
+        features, tuning, checks = check_recipe(
+            recipe, tuning, features, table, plan, target, limits
+        )
         outputs = outputs_of_all(recipe, tuning, context)
     elif external_outputs:
         outputs = external_outputs

@@ -14,7 +14,7 @@ from foldwise.engine.shortcuts.direct_matrix import DirectMatrix
 from foldwise.planning import Rows
 from foldwise.recipes.context import Context
 from foldwise.recipes.layout import Layout
-from foldwise.recipes.pipeline import Steps, matrix_steps, preprocessing, split_steps
+from foldwise.recipes.pipeline import Steps, matrix_steps, phases_of, preprocessing
 from foldwise.recipes.raw_columns import by_kind
 from foldwise.recipes.steps import reads_words
 from foldwise.tables import Column
@@ -24,14 +24,14 @@ def coded_steps(layout: Layout, context: Context, training_rows: int) -> Steps:
     """Unfitted steps that take row numbers, and give what the pipeline's own steps would."""
     if not layout.model_inputs.slots:
         return [("columns", DirectMatrix(layout, [], layout.model_inputs, context))]
-    on_frame, on_matrix = split_steps(layout, for_new_rows=False)
-    if not DirectMatrix.suits(layout, on_frame, training_rows):
+    phases = phases_of(layout, for_new_rows=False)
+    if not DirectMatrix.suits(layout, phases.on_frame, training_rows):
         read = FunctionTransformer(_frame, kw_args={"layout": layout})
         return [("read", read), *preprocessing(layout, context, for_new_rows=False)]
-    matrix = on_matrix[0].inputs if on_matrix else layout.model_inputs
-    needed = [placed for placed in on_matrix if placed.affected]
-    direct = DirectMatrix(layout, on_frame, matrix, context, order="F" if needed else "C")
-    return [("columns", direct), *matrix_steps(needed, matrix.sparse, layout, context)]
+    direct = DirectMatrix(
+        layout, phases.on_frame, phases.matrix, context, "F" if phases.on_matrix else "C"
+    )
+    return [("columns", direct), *matrix_steps(phases, layout, context)]
 
 
 def _frame(rows: Rows, layout: Layout) -> pd.DataFrame:

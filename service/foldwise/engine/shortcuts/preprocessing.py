@@ -27,8 +27,8 @@ class Preprocessed:
     labels: Labels | None
     # What the model's own parameters start with, among the search's keys.
     prefix: str = ""
-    # Gives the model its matrix. One that the caller wrote may change it, and so gets a copy.
-    lend: Callable[[Any], Any] = lambda X: X
+    # Keeps shared data from a model. One that the caller wrote may change it, so it gets a copy.
+    isolate: Callable[[Any], Any] = lambda X: X
 
 
 def sharing_key(inputs: Inputs, params: Params) -> Hashable:
@@ -43,31 +43,32 @@ def preprocess(inputs: Inputs, params: Params, rows: Rows) -> tuple[Preprocessed
     """Fit the steps on these rows alone, and give the rows as the model gets them."""
     if inputs.external is None:
         return _of_recipe(inputs, params, rows)
-    whole, data = unprocessed(inputs, params, rows)
+    plain, data = unprocessed(inputs, params, rows)
     if not (prefix := inputs.external.model_prefix):
-        return whole, data
-    steps = whole.model(params).set_params(**{prefix.removesuffix("__"): "passthrough"})
-    X = steps.fit_transform(data.X, data.y, **fit_params(steps, data._replace(weights=None)))
-    rest = Preprocessed(
-        model=lambda params: whole.model(params).steps[-1][1],
-        features=lambda rows: transform(steps.steps, whole.features(rows)),
-        labels=whole.labels,
+        return plain, data
+    steps = plain.model(params).set_params(**{prefix.removesuffix("__"): "passthrough"})
+    with fit_params(steps, data._replace(weights=None)):
+        X = steps.fit_transform(data.X, data.y)
+    preprocessed = Preprocessed(
+        model=lambda params: plain.model(params).steps[-1][1],
+        features=lambda rows: transform(steps.steps, plain.features(rows)),
+        labels=plain.labels,
         prefix=prefix,
-        lend=deepcopy,
+        isolate=deepcopy,
     )
-    return rest, data._replace(X=X)
+    return preprocessed, data._replace(X=X)
 
 
 def unprocessed(inputs: Inputs, params: Params, rows: Rows) -> tuple[Preprocessed, TrainingData]:
     """The plain path: nothing is fitted yet, and the model is the whole estimator."""
     learner, data = inputs.learner, inputs.training_data(rows)
-    whole = Preprocessed(
+    plain = Preprocessed(
         lambda params: learner.estimator(params, data),
         learner.features,
         learner.labels,
-        lend=deepcopy,
+        isolate=deepcopy,
     )
-    return whole, data
+    return plain, data
 
 
 def _of_recipe(inputs: Inputs, params: Params, rows: Rows) -> tuple[Preprocessed, TrainingData]:
@@ -82,12 +83,12 @@ def _of_recipe(inputs: Inputs, params: Params, rows: Rows) -> tuple[Preprocessed
             X = step.fit_transform(X, data.y)
         except ValueError as error:
             raise ValueError(f"{_suspects(name, layout)}{error}") from error
-    rest = Preprocessed(
+    preprocessed = Preprocessed(
         model=lambda params: final_step(*learner.candidate(params), context),
         features=lambda rows: transform(steps, rows),
         labels=Labels.in_order(codes) if codes else None,
     )
-    return rest, data._replace(X=X)
+    return preprocessed, data._replace(X=X)
 
 
 def _suspects(name: str, layout: Layout) -> str:
