@@ -24,7 +24,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
 from tests.engine.oracle import SCORERS, assert_same_scores
@@ -102,6 +102,14 @@ def test_candidates_share_a_pipelines_steps_even_if_the_model_overwrites_its_mat
     search = GridSearchCV(own, space, cv=folds_of(result), scoring=SCORERS["mse"])
     expected = search.fit(frame[["age", "visits"]], frame.price).cv_results_["mean_test_score"]
     assert [trial["score"] for trial in result["tuning"]["trials"]] == pytest.approx(expected)
+
+
+def test_a_pipelines_steps_may_pass_on_a_plain_list():
+    own = make_pipeline(FunctionTransformer(lambda X: X.to_numpy().tolist()), Ridge())
+    result = evaluate(
+        mixed(), model=own, tuning={"search_space": {"ridge__alpha": [1, 2]}}, **PRICE
+    )
+    assert [trial["error"] for trial in result["tuning"]["trials"]] == [None, None]
 
 
 def test_a_constructor_that_changes_its_parameter_is_refused():

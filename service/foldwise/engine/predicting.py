@@ -39,7 +39,7 @@ def predict(
     estimator: Any, X: Any, labels: Labels | None, needs: Collection[Output] = OUTPUTS
 ) -> Predictions:
     """Predict once. Classes come back as positions, with a column for absent ones too."""
-    rows = X.shape[0]
+    rows = X.shape[0] if hasattr(X, "shape") else len(X)
     while type(estimator) is Pipeline:  # so that each step runs once, whatever is asked for
         X, estimator = transform(estimator.steps[:-1], X), estimator.steps[-1][1]
     if labels is None:
