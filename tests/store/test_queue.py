@@ -6,6 +6,7 @@ from itertools import count
 import msgspec
 import pytest
 
+from foldwise.contract.jobs import JobRequest
 from foldwise.contract.limits import Limits
 from foldwise.contract.problems import Refusal
 from foldwise.settings import Settings
@@ -154,7 +155,7 @@ async def test_two_writers_of_one_record_leave_one_blob(store, tmp_path):
 
 async def test_a_cascade_leaves_only_counters_in_redis(store, redis):
     used = await dataset(store)
-    await submit(store, uses=[used], idempotency=jobs.Idempotency.of("red", "key", SUMMARY))
+    await submit(store, uses=[used], idempotency=jobs.Idempotency.of("red", "key", JobRequest()))
     unit, _ = await claim(store)
     await units.complete(store, unit, 1, [units.UnitBlob(name="a", owner=None, value=b"1")])
     await records.delete(store, used.ref, cascade=True)
