@@ -90,7 +90,8 @@ def _labels(params: Params, context: Context, pointer: str) -> Params:
         if len(keys) < len(context.y_values):
             detail = "`class_weight` cannot tell apart labels that spell the same number."
             raise invalid(f"{detail} Rename one.", f"{pointer}/class_weight")
-        translated["class_weight"] = {key: by_value[y] for key, y in keys.items() if y in by_value}
+        keys |= {y: y for y in context.y_values}
+        translated["class_weight"] = {key: by_value.get(y, 1) for key, y in keys.items()}
     if context.task == "classification" and params.get("constant") is not None:
         translated["constant"] = in_y(params["constant"], "constant")
     return translated
@@ -109,7 +110,7 @@ def _needs_ranks(model: Model, pointer: str) -> bool:
 
 
 def _weight_key(label: Any) -> Any:
-    """scikit-learn looks up the weight of the label `"1"` under the number 1."""
+    """scikit-learn 1.9 looks up the weight of the label `"1"` under the number 1."""
     with suppress(ValueError):
         return int(label) if isinstance(label, str) else label
     return label
