@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from foldwise.engine import JobSpec
-from foldwise.engine.outcomes import OUTCOME_TYPES, FinalOutcome, Outcomes
+from foldwise.engine.outcomes import OUTCOME_TYPES, Outcomes, final_outcome
 from foldwise.engine.units import Assemble, FitFinal, Piece
 from foldwise.recipes.saving import save
 from foldwise.store.jobs import MODEL, PREDICTIONS, RESULT
@@ -20,9 +20,8 @@ Blobs = dict[str, memoryview]
 def to_blobs(made: Outcomes) -> tuple[Blobs, Blobs]:
     """The blobs that the finished job keeps, and those that only its later units need."""
     kept: Blobs = {}
-    final: FinalOutcome | None = made.get(FitFinal())
-    if final and final.model:
-        kept[MODEL] = memoryview(save(final.model.estimator))
+    if (final := final_outcome(made)).model:
+        kept[MODEL] = memoryview(save(final.estimator))
         made = {**made, FitFinal(): msgspec.structs.replace(final, model=None)}
     if Assemble() not in made:
         encode = msgspec.msgpack.Encoder(enc_hook=_from_array).encode

@@ -38,9 +38,8 @@ class InProcess:
 
     def audit(self, plan: Plan) -> list[Check]:
         made = local_plan(plan)
-        tables = {dataset.id: dataset.table for dataset in made.datasets.values()}
         return plan.checks + audit(
-            made.table, made.plan, plan.target_column, plan.task, None, tables
+            made.table, made.plan, plan.target_column, plan.task, None, made.tables
         )
 
     def download(self, result: Result, file: str, format: Any = None) -> bytes:

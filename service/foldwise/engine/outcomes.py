@@ -47,6 +47,10 @@ class FinalOutcome(Record):
     checks: list[Check] = []
     model: FinalModel | None = None
 
+    @property
+    def estimator(self) -> Any:
+        return self.model.estimator if self.model else None
+
 
 class Assembled(NamedTuple):
     """The result, and a line for each test row of each fold."""
@@ -64,3 +68,9 @@ OUTCOME_TYPES: dict[type, Any] = {
     units.Assemble: Assembled,
 }
 Outcomes = Mapping[units.Piece, Any]
+
+
+def final_outcome(outcomes: Outcomes) -> FinalOutcome:
+    """An empty one if the job has no final search or model."""
+    final: FinalOutcome = outcomes.get(units.FitFinal(), FinalOutcome())
+    return final

@@ -14,7 +14,7 @@ from foldwise.contract.results import SearchResult
 from foldwise.engine.final_model import evaluate_final, reported_final
 from foldwise.engine.folds import evaluate_fold
 from foldwise.engine.inputs import Inputs
-from foldwise.engine.outcomes import FinalOutcome, Outcomes
+from foldwise.engine.outcomes import Outcomes, final_outcome
 from foldwise.engine.results.assembling import assemble
 from foldwise.engine.search import candidates_of, conclude_folds, search
 from foldwise.engine.threads import one_thread
@@ -85,7 +85,7 @@ class _Runner:
             case FitFinal():
                 return evaluate_final(inputs, self._plain_search, self._cores)
             case Assemble():
-                final = self._known.get(FitFinal(), FinalOutcome())
+                final = final_outcome(self._known)
                 return assemble(inputs, self._of_folds(ScoreFold), final, self._known[RunAudit()])
             case _:
                 assert_never(piece)

@@ -46,3 +46,8 @@ Piece = RunAudit | ScoreCandidates | RunSearch | ScoreFold | FitFinal | Assemble
 # What one process runs at a time. It needs only the outcomes of earlier stages.
 Unit = list[Piece]
 Stage = list[Unit]
+
+
+def only_fits(stage: Stage) -> Stage:
+    """The units that need neither the whole table nor every outcome, and so can run anywhere."""
+    return [unit for unit in stage if not isinstance(unit[0], RunAudit | Assemble)]

@@ -23,7 +23,7 @@ from foldwise.engine import Inputs, run
 from foldwise.engine.outcomes import Outcomes
 from foldwise.engine.preparing.schedule import count_fits, is_quick
 from foldwise.engine.running import process_settings
-from foldwise.engine.units import Assemble, FitFinal, Piece, RunAudit, Stage, Unit
+from foldwise.engine.units import FitFinal, Piece, Stage, Unit, only_fits
 from foldwise.local.requests import raising
 
 # Starting processes takes a second or two, so less work than this is done without them.
@@ -77,7 +77,7 @@ class _Driver:
         self._spreads = bool(is_asked or timeout or _has_processes() or _looks_long(inputs))
 
     def run_stage(self, stage: Stage) -> None:
-        fits = [unit for unit in stage if not isinstance(unit[0], RunAudit | Assemble)]
+        fits = only_fits(stage)
         others = [unit for unit in stage if unit not in fits]
         while fits and not (self._spreads and self._n_jobs > 1):
             started = monotonic()

@@ -23,8 +23,8 @@ from foldwise.engine import Inputs, other_datasets, plan_request_of, prepare_job
 from foldwise.engine.external.checks import estimator_checks
 from foldwise.engine.external.estimator import ExternalEstimator
 from foldwise.engine.learners.external import ExternalLearner
-from foldwise.engine.outcomes import FinalOutcome, Outcomes
-from foldwise.engine.units import Assemble, FitFinal
+from foldwise.engine.outcomes import Outcomes, final_outcome
+from foldwise.engine.units import Assemble
 from foldwise.local.datasets import local_dataset
 from foldwise.local.driver import run_stages
 from foldwise.local.plans import LocalPlan, local_plan, read_supplied, table_of
@@ -92,9 +92,8 @@ def prepare_inputs(
     spec = prepare_job(request, table, plan, others, limits(), outputs)
     if estimator:
         estimator.require_able(request)
-        tables = {it.id: it.table for it in planned.datasets.values()}
         frames = {it.id: it.frame for it in planned.datasets.values() if it.frame is not None}
-        learner = ExternalLearner(estimator, spec, plan, tables, frames)
+        learner = ExternalLearner(estimator, spec, plan, planned.tables, frames)
         checks = list(estimator_checks(estimator.variants(), plan))
         spec = msgspec.structs.replace(spec, checks=spec.checks + checks)
     return Inputs(token_hex(12), spec, table, plan, others, learner)
@@ -102,8 +101,7 @@ def prepare_inputs(
 
 def result_of(planned: LocalPlan, outcomes: Outcomes) -> Result:
     result, predictions = outcomes[Assemble()]
-    model = outcomes.get(FitFinal(), FinalOutcome()).model
-    job = LocalJob(planned, result, predictions, model.estimator if model else None)
+    job = LocalJob(planned, result, predictions, final_outcome(outcomes).estimator)
     # By way of JSON, so that its values have the types of one from the service.
     return attach(msgspec.json.decode(msgspec.json.encode(result), type=Result), job)
 

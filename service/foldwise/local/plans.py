@@ -51,6 +51,10 @@ class LocalPlan:
     def table(self) -> Table:
         return self.datasets[self.plan.summary.dataset_id].table
 
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {dataset_id: dataset.table for dataset_id, dataset in self.datasets.items()}
+
     def described(self) -> Plan:
         return attach(msgspec.convert(self.plan.summary, Plan, from_attributes=True), self)
 

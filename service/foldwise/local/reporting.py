@@ -17,10 +17,10 @@ from foldwise.contract.plans import PlanRequest
 from foldwise.engine import Inputs, plan_request_of, run
 from foldwise.engine.external.estimator import ExternalEstimator
 from foldwise.engine.holdouts import holdout_data
-from foldwise.engine.outcomes import FinalOutcome, FoldOutcome, Outcomes
+from foldwise.engine.outcomes import FinalOutcome, FoldOutcome, Outcomes, final_outcome
 from foldwise.engine.results.prediction_table import prediction_table
 from foldwise.engine.search import Choice
-from foldwise.engine.units import Assemble, FitFinal, RunAudit, ScoreFold
+from foldwise.engine.units import Assemble, RunAudit, ScoreFold, only_fits
 from foldwise.local.datasets import LocalDataset
 from foldwise.local.driver import run_stages
 from foldwise.local.jobs import prepare_inputs, result_of
@@ -56,10 +56,7 @@ class ExternalJob:
             }
             planned = LocalPlan(SplitPlan.open(pa.py_buffer(plan)), datasets)
             inputs = prepare_inputs(self.request, planned, self._estimator)
-        stages = [
-            [unit for unit in stage if not isinstance(unit[0], RunAudit | Assemble)]
-            for stage in inputs.spec.stages
-        ]
+        stages = [only_fits(stage) for stage in inputs.spec.stages]
         outcomes = run_stages(inputs, stages, n_jobs, self.request.timeout, progress)
         return Fitted(self.request, planned, inputs, outcomes)
 
@@ -73,7 +70,7 @@ class Fitted:
 
     @property
     def final_model(self) -> Any:
-        return self._final.model.estimator if self._final.model else None
+        return self._final.estimator
 
     def predictions(self) -> pa.Table:
         inputs, tests = self.inputs, [pair.test for pair in self.inputs.plan.folds]
@@ -121,8 +118,7 @@ class Fitted:
 
     @property
     def _final(self) -> FinalOutcome:
-        final: FinalOutcome = self.outcomes.get(FitFinal(), FinalOutcome())
-        return final
+        return final_outcome(self.outcomes)
 
 
 def _record(choice: Choice | None, warnings: list[str], seconds: float = 0) -> CallerFit:
